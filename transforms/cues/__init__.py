@@ -1,0 +1,6 @@
+"""Finds the cues to an answer's author as edits, and applies any subset of them."""
+
+from .edits import Cue, Edit, apply_edits
+from .find import find_edits, sets_length
+
+__all__ = ["Cue", "Edit", "apply_edits", "find_edits", "sets_length"]

@@ -1,0 +1,51 @@
+"""Who made a model, and which family it belongs to."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from types import MappingProxyType
+
+# What stands before the model's own name: "org/", Bedrock's "us.meta.", OpenAI's "ft:".
+_HOST = re.compile(r"(?:.*/)?(?:[a-z]+\.(?=[a-z]))*(?:ft:)?")
+_SEPARATOR = re.compile(r"[\s_:@]")
+_WORD = re.compile(r"[a-z]{3,}")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The organisation that released a model, and the line of models that it is part of."""
+
+    provider: str
+    family: str
+
+
+def find_origin(model: str, extra: Mapping[str, Origin] = MappingProxyType({})) -> Origin | None:
+    """The origin of `model`, or None if unknown. A name in `extra`, in any case, wins."""
+    wanted = model.casefold()
+    for name, origin in extra.items():
+        if name.casefold() == wanted:
+            return origin
+    return _built_in(wanted)
+
+
+@lru_cache(maxsize=1024)
+def _built_in(model: str) -> Origin | None:
+    name = _SEPARATOR.sub("-", _HOST.sub("", model, count=1))
+    variants, families = _table()
+    for pattern, origin in families:
+        # Any other word may be somebody else's fine-tune, as in "llama-3-swallow-8b".
+        if (found := pattern.match(name)) and variants.issuperset(_WORD.findall(name, found.end())):
+            return origin
+    return None
+
+
+@cache
+def _table() -> tuple[frozenset[str], list[tuple[re.Pattern[str], Origin]]]:
+    table = tomllib.loads(files(__package__).joinpath("origins.toml").read_text("utf-8"))
+    return frozenset(table["variants"].split()), [
+        (re.compile(f"(?:{row['name']})(?![a-z])"), Origin(row["provider"], family))
+        for family, row in table["families"].items()
+    ]
