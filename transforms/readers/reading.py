@@ -1,0 +1,129 @@
+"""What the formats share: their result, and its checking, selection and order."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import InputError, suggestion
+from ..responses import Benchmark, Exchange, Response
+
+MAX_TEXT_CHARACTERS = 4_000_000
+
+_DIGITS = re.compile(r"([0-9]{1,30})")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What the study asks of a reader. `models` lets a reader leave other files unopened."""
+
+    models: Sequence[str] | None
+    columns: Mapping[str, str]
+
+
+@dataclass(slots=True)
+class Reading:
+    """What a reader has found so far."""
+
+    files: list[Path] = field(default_factory=list[Path])
+    notes: list[str] = field(default_factory=list[str])
+    responses: list[tuple[str, Response]] = field(default_factory=list[tuple[str, Response]])
+    models: set[str] = field(default_factory=set[str])
+    asked: set[tuple[str, int]] = field(default_factory=set[tuple[str, int]])
+    """Each question id and turn that the source has, answered or not."""
+
+    def add(self, place: str, response: Response) -> None:
+        for exchange in response.exchanges:
+            size = max(len(exchange.question), len(exchange.answer), len(exchange.reference or ""))
+            if size > MAX_TEXT_CHARACTERS:
+                raise InputError(
+                    f"{place}: a text of {size:,} characters is over the limit of "
+                    f"{MAX_TEXT_CHARACTERS:,}. Shorten it, or remove the row."
+                )
+        self.responses.append((place, response))
+        self.expect(response.model, response.question_id, response.turn)
+
+    def add_conversation(
+        self,
+        place: str,
+        model: str,
+        question_id: str,
+        category: str | None,
+        exchanges: tuple[Exchange, ...],
+    ) -> None:
+        """One response for each turn."""
+        for turn in range(1, len(exchanges) + 1):
+            self.add(place, Response(model, question_id, turn, category, exchanges[:turn]))
+
+    def expect(self, model: str, question_id: str, turn: int) -> None:
+        """Record that an answer is due, so that its absence is reported."""
+        self.models.add(model)
+        self.asked.add((question_id, turn))
+
+
+def select(
+    source: object, kind: str, wanted: Sequence[str] | None, known: Collection[str]
+) -> set[str]:
+    """The names that the study wants, all of which must exist."""
+    for name in wanted or ():
+        if name not in known:
+            raise InputError(f"{source}: there is no {kind} {name!r}. {suggestion(name, known)}")
+    return set(known if wanted is None else wanted)
+
+
+def to_benchmark(
+    reading: Reading,
+    source: object,
+    models: Sequence[str] | None,
+    questions: Sequence[str] | None,
+) -> Benchmark:
+    """The selected responses, by model, question and turn, whatever order they were read in."""
+    chosen_models = select(source, "model", models, reading.models)
+    chosen_ids = select(source, "question", questions, {id_ for id_, _ in reading.asked})
+    position = {id_: index for index, id_ in enumerate(sorted(chosen_ids, key=_natural))}
+    responses = sorted(
+        (r for r in _distinct(reading) if r.model in chosen_models and r.question_id in position),
+        key=lambda r: (r.model, position[r.question_id], r.turn),
+    )
+    if not responses:
+        raise InputError(
+            f"{source}: there are no answers to judge. Check the path, and the study's "
+            "`models` and `questions`."
+        )
+    due = sum(id_ in position for id_, _ in reading.asked)
+    notes = (*reading.notes, *_gaps(responses, chosen_models, due))
+    return Benchmark(tuple(responses), tuple(sorted(set(reading.files))), notes)
+
+
+def repeated(place: str, earlier: str, model: str, question_id: str, turn: int) -> InputError:
+    return InputError(
+        f"{place}: a second answer of {model!r} to question {question_id!r}, turn {turn}; the "
+        f"first is at {earlier}. Remove one, or give it its own question id or model."
+    )
+
+
+def _distinct(reading: Reading) -> Iterator[Response]:
+    places: dict[tuple[str, str, int], str] = {}
+    for place, response in reading.responses:
+        key = (response.model, response.question_id, response.turn)
+        if key in places:
+            raise repeated(place, places[key], *key)
+        places[key] = place
+        yield response
+
+
+def _gaps(responses: Sequence[Response], models: Collection[str], due: int) -> Iterator[str]:
+    given = Counter(response.model for response in responses)
+    empty = Counter(response.model for response in responses if not response.answer)
+    for model in sorted(models):
+        if absent := due - given[model]:
+            yield f"{model}: {absent} of {due} answers absent, and not judged."
+        if empty[model]:
+            yield f"{model}: {empty[model]} of {due} answers empty, and judged as empty."
+
+
+def _natural(text: str) -> tuple[list[str | int], str]:
+    """Puts 9 before 10. The text itself settles 7 against 007."""
+    parts = _DIGITS.split(text)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], text
