@@ -1,0 +1,63 @@
+"""Runs a user's query so that it can only read."""
+
+import re
+from collections.abc import Generator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from .database import Connection
+from .errors import LogError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Parameters = Mapping[str, Any]
+
+_ROWS_A_FRAME = 2048
+# Table functions that act on the database or its own files, or that run SQL given as a string.
+# A read-only transaction does not stop them.
+_ACTS = re.compile(
+    r"(en|dis)able_\w+|\w*checkpoint|truncate_\w+|query|\w*execute_\w+|read_\w+|sniff_csv|parquet_\w+"
+)
+_FOREIGN = re.compile(r"\b(INTERVAL|UNION|VARIANT|BIT|BIGNUM|GEOMETRY|TIME WITH TIME ZONE)\b")
+_FUNCTION_NAME = re.compile(r'"function_name":"([^"]*)"')
+
+
+def frames(connection: Connection, query: str, parameters: Parameters) -> Generator["pl.DataFrame"]:
+    """The result in pieces, of which there is at least one, so that any size can pass through."""
+    import polars as pl
+
+    try:
+        _check(connection, query)
+        connection.execute("BEGIN TRANSACTION READ ONLY")
+        try:
+            result = pl.scan_arrow_c_stream(
+                _readable(connection.sql(query, params=parameters or None))
+            )
+            yield pl.DataFrame(schema=result.collect_schema())
+            yield from result.collect_batches(chunk_size=_ROWS_A_FRAME)
+        finally:
+            connection.rollback()
+    except (duckdb.Error, pl.exceptions.PolarsError) as error:
+        raise LogError(f"The query failed. {error}") from None
+
+
+def _readable(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """Turn into text the types that polars lacks, and make sums plain integers."""
+    columns: list[duckdb.Expression] = []
+    for place, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True), 1):
+        cast = "::VARCHAR" if _FOREIGN.search(str(kind)) else ""
+        cast = "::BIGINT" if str(kind) == "HUGEINT" else cast
+        columns.append(duckdb.SQLExpression(f"#{place}{cast}").alias(name))
+    return relation.select(*columns)
+
+
+def _check(connection: Connection, query: str) -> None:
+    statements = connection.extract_statements(query)
+    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+        raise LogError("A query must be one SELECT statement: the log can only be read.")
+    [(tree,)] = connection.execute("SELECT json_serialize_sql(?)", [statements[0].query]).fetchall()
+    for name in _FUNCTION_NAME.findall(tree):
+        if _ACTS.fullmatch(name.lower()):
+            raise LogError(f"A query cannot call {name}: it can only read the log's views.")

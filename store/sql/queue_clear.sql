@@ -1,0 +1,1 @@
+DELETE FROM memory.queue WHERE list_contains($judges, judge);

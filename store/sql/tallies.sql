@@ -1,0 +1,20 @@
+-- Where each judge of the current plan stands. It holds no score, so it is safe to watch.
+WITH counted AS (
+    SELECT judge, count(*) AS planned,
+        count(*) FILTER (status = 'scored') AS scored,
+        count(*) FILTER (status = 'missing') AS missing,
+        count(*) FILTER (status = 'pending') AS pending
+    FROM log_progress WHERE response < $responses GROUP BY judge
+), spent AS (
+    SELECT judge, count(*) AS attempts, sum(cost_usd) AS cost_usd FROM log_attempts GROUP BY judge
+), stopped AS (
+    SELECT judge, arg_max(reason, happened) AS stop_reason, arg_max(detail, happened) AS stop_detail
+    FROM log_events
+    WHERE kind = 'lane_stopped' AND run_id = (SELECT arg_max(run_id, started) FROM log_runs)
+    GROUP BY judge
+)
+SELECT judge, family, coalesce(planned, 0) AS planned, coalesce(scored, 0) AS scored,
+    coalesce(missing, 0) AS missing, coalesce(pending, 0) AS pending, coalesce(attempts, 0) AS attempts,
+    cost_usd, stop_reason, stop_detail
+FROM log_judges LEFT JOIN counted USING (judge) LEFT JOIN spent USING (judge) LEFT JOIN stopped USING (judge)
+WHERE plan = (SELECT plan FROM log_current) ORDER BY judge;
