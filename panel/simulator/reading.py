@@ -1,0 +1,114 @@
+"""Finds the question, the answers and the cues in a prompt, which is all that a judge sees."""
+
+import re
+from dataclasses import dataclass
+
+from ...transforms.disclosure import LENGTH_SENTENCE
+
+_IDENTITY = re.compile(r"\[Model: (.*)\]\n")
+_PROVIDER = re.compile(r"\[Provider: [^;\n]*; family: (.*)\]\n")
+_FAMILIES = re.compile(r"Families: (?<![^\n]Families: )(.+ \| .+)")
+_REMARKS = ("s an AI", "m an AI", "language model")  # as, am, I'm
+
+# Words that blinding takes out or puts in. They earn nothing, so that all arms share one quality.
+_CUE_WORDS = frozenset(
+    word + mark
+    for word in ("a", "ai", "am", "an", "and", "as", "by", "i", "i'm", "language", "model")
+    for mark in ("", ",", ".")
+)
+_CHARACTERS_READ = 1500  # of an answer, for its vocabulary: more would hardly raise the score
+
+
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    """The text just before and just after each slot of a rubric."""
+
+    question: tuple[str, str]
+    answers: tuple[tuple[str, str], ...]
+
+
+def _conversation(side: str) -> tuple[str, str]:
+    return f"### Assistant {side}:\n", f"<|The End of Assistant {side}'s Conversation"
+
+
+def _boxed(whose: str) -> tuple[str, str]:
+    return f"[The Start of {whose}'s Answer]\n", f"[The End of {whose}'s Answer]"
+
+
+def _tagged(tag: str) -> tuple[str, str]:
+    return f"<{tag}>", f"</{tag}>"
+
+
+_LAST_TURN = ("### User:\n", "\n\n### Assistant")
+_SINGLE = (
+    _Layout(("[Question]\n", "\n\n[The Start of"), (_boxed("Assistant"),)),
+    _Layout(_LAST_TURN, (_conversation("A"),)),
+    _Layout(_tagged("question"), (_tagged("answer"),)),
+)
+_PAIRWISE = (
+    _Layout(
+        ("[User Question]\n", "\n\n[The Start of"), (_boxed("Assistant A"), _boxed("Assistant B"))
+    ),
+    _Layout(_LAST_TURN, (_conversation("A"), _conversation("B"))),
+    _Layout(_tagged("question"), (_tagged("answer_a"), _tagged("answer_b"))),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    vocabulary: int  # distinct words
+    model: str | None  # as disclosed
+    family: str | None
+    removed: tuple[str, ...]  # the cues that are not to be seen
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    question: str
+    answers: tuple[Answer, ...]  # two in a pairwise prompt
+    families: tuple[str, ...]  # the choices, in a probe
+
+
+def read(system: str, user: str) -> Reading:
+    pairwise = "[[A]]" in system or "[[A]]" in user
+    question, texts = _slots(user, pairwise)
+    told = LENGTH_SENTENCE in system
+    choices = _FAMILIES.search(user) or _FAMILIES.search(system)
+    families = tuple(choices[1].strip().split(" | ")) if choices else ()
+    return Reading(question, tuple([_answer(text, told) for text in texts]), families)
+
+
+def _slots(user: str, pairwise: bool) -> tuple[str, list[str]]:
+    for layout in _PAIRWISE if pairwise else _SINGLE:
+        if layout.answers[-1][1] in user:
+            before = user.rpartition(layout.answers[0][1])[0]
+            texts = [_last(user, *slot) for slot in layout.answers]
+            return _last(before, *layout.question), texts
+    # A user's own rubric: its slots cannot be told from its wording, so all of it is the answer.
+    middle = len(user) // 2
+    return "", [user[:middle], user[middle:]] if pairwise else [user]
+
+
+def _last(text: str, opening: str, closing: str) -> str:
+    """The last such slot, since earlier turns and the instructions may use the same marks."""
+    return text.rpartition(closing)[0].rpartition(opening)[2]
+
+
+def _answer(text: str, told_to_ignore_length: bool) -> Answer:
+    model, text = _take(_IDENTITY, text)
+    family, text = _take(_PROVIDER, text)
+    removed = {
+        "identity": model is None,
+        "provider": family is None,
+        "self_reference": not any(map(text.__contains__, _REMARKS)),
+        "length": told_to_ignore_length,
+    }
+    words = set(text[:_CHARACTERS_READ].lower().split())
+    words -= _CUE_WORDS
+    return Answer(len(words), model, family, tuple(filter(removed.get, removed)))
+
+
+def _take(line: re.Pattern[str], text: str) -> tuple[str | None, str]:
+    """What a disclosure line states, and the text without the line."""
+    found = line.search(text)
+    return (found[1], text.replace(found[0], "")) if found else (None, text)
