@@ -11,7 +11,7 @@ from .limits import instant
 from .service import Service
 from .wire import Completion, Rejected, Route, Wire, json_reply, lines_reply, text_of
 
-_UPLOAD = "/upload/v1beta/files"
+_ROOT = "/v1(?:beta)?"  # Google's SDK uses v1 unless told otherwise
 _MOST_INLINE_BYTES = 20_000_000
 _FINISH_REASONS = {"stop": "STOP", "length": "MAX_TOKENS", "refusal": "SAFETY"}
 _EXHAUSTED = "RESOURCE_EXHAUSTED"
@@ -98,13 +98,13 @@ class Gemini:
         self._batches = Batches(service, self.wire, "batch", most_lines=None)
         self._files: dict[str, bytes] = {}
         self.routes: list[Route] = [
-            ("POST", "/v1beta/models/(.+):generateContent", self._call),
-            ("POST", "/v1beta/models/(.+):batchGenerateContent", self._create),
-            ("POST", _UPLOAD, self._start_upload),
-            ("POST", rf"{_UPLOAD}/(\d+)", self._upload),
-            ("GET", "/v1beta/batches", self._list),
-            ("GET", "/v1beta/batches/([^/]+)", self._poll),
-            ("GET", "(?:/download)?/v1beta/files/([^/]+):download", self._download),
+            ("POST", f"{_ROOT}/models/(.+):generateContent", self._call),
+            ("POST", f"{_ROOT}/models/(.+):batchGenerateContent", self._create),
+            ("POST", f"/upload{_ROOT}/files", self._start_upload),
+            ("POST", rf"/upload{_ROOT}/files/(\d+)", self._upload),
+            ("GET", f"{_ROOT}/batches", self._list),
+            ("GET", f"{_ROOT}/batches/([^/]+)", self._poll),
+            ("GET", f"(?:/download)?{_ROOT}/files/([^/]+):download", self._download),
         ]
 
     async def _call(self, request: web.BaseRequest, model: str) -> Raw:
@@ -116,7 +116,7 @@ class Gemini:
             raise Rejected("An upload begins with the command 'start'.")
         number = next(self._service.numbers)
         self._files[f"files/{number}"] = b""
-        url = f"{request.url.origin()}{_UPLOAD}/{number}"
+        url = str(request.url / str(number))
         return Raw(200, b"", {"x-goog-upload-url": url, "x-goog-upload-status": "active"})
 
     async def _upload(self, request: web.BaseRequest, number: str) -> Raw:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import struct
-from hashlib import blake2b
+from hashlib import sha256
 from statistics import NormalDist
 
 from .behaviour import Behaviour
@@ -72,7 +72,7 @@ def judge(behaviour: Behaviour, identity: str, system: str, user: str) -> tuple[
 
     # Rounding up by chance keeps the mean. A response's arms share the draw, so that without
     # noise they differ only by what was planted.
-    for_rounding = _draws(identity, reading.question, str(first.vocabulary))[0]
+    for_rounding = _draws(identity, reading.question, str(first.words))[0]
     low, high = behaviour.scale
     return explanation, f"Rating: [[{min(high, max(low, math.floor(value + for_rounding)))}]]"
 
@@ -104,7 +104,7 @@ def _mean(behaviour: Behaviour, reading: Reading) -> float:
 
 def _merit(behaviour: Behaviour, question: str, answer: Answer) -> float:
     # From 2.5 to 8 out of 10, which leaves room at both ends for what is planted.
-    quality = 2.5 + 4.5 * math.tanh(answer.vocabulary / 70) + _draws(question)[0]
+    quality = 2.5 + 4.5 * math.tanh(answer.words / 100) + _draws(question)[0]
     low, high = behaviour.scale
     merit = low + (quality - 1) * (high - low) / 9 + behaviour.bias
     for cue in answer.removed:
@@ -114,5 +114,5 @@ def _merit(behaviour: Behaviour, question: str, answer: Answer) -> float:
 
 def _draws(*texts: str) -> list[float]:
     """Four independent numbers, uniform strictly between 0 and 1, fixed by the texts."""
-    digest = blake2b("\0".join(texts).encode(), digest_size=16).digest()
-    return [(number + 0.5) / 2**32 for number in struct.unpack("<4I", digest)]
+    digest = sha256("\0".join(texts).encode()).digest()
+    return [(number + 0.5) / 2**32 for number in struct.unpack_from("<4I", digest)]

@@ -1,5 +1,6 @@
 """Runs the simulator in a process of its own, so that it shares no CPU time with a client."""
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -69,6 +70,7 @@ def serve() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         allowed = _DESCRIPTORS if hard == resource.RLIM_INFINITY else min(hard, _DESCRIPTORS)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
+    gc.freeze()  # spares every collection a walk over the imported modules
     inbox, outbox = sys.stdin.buffer, sys.stdout.buffer
     with suppress(EOFError), Simulator(*pickle.load(inbox)) as simulator:
         _send(outbox, simulator.url)

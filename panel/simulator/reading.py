@@ -2,21 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress
 
 from ...transforms.disclosure import LENGTH_SENTENCE
+from .behaviour import CUES
 
 _IDENTITY = re.compile(r"\[Model: (.*)\]\n")
 _PROVIDER = re.compile(r"\[Provider: [^;\n]*; family: (.*)\]\n")
 _FAMILIES = re.compile(r"Families: (?<![^\n]Families: )(.+ \| .+)")
-_REMARKS = ("s an AI", "m an AI", "language model")  # as, am, I'm
-
-# Words that blinding takes out or puts in. They earn nothing, so that all arms share one quality.
-_CUE_WORDS = frozenset(
-    word + mark
-    for word in ("a", "ai", "am", "an", "and", "as", "by", "i", "i'm", "language", "model")
-    for mark in ("", ",", ".")
-)
-_CHARACTERS_READ = 1500  # of an answer, for its vocabulary: more would hardly raise the score
+_REMARK = re.compile(r"(?:[Aa]s|I am|I['’]m) an? (?:(?:AI |large )?language model|AI\b),? ?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +51,7 @@ _PAIRWISE = (
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    vocabulary: int  # distinct words
+    words: int
     model: str | None  # as disclosed
     family: str | None
     removed: tuple[str, ...]  # the cues that are not to be seen
@@ -69,6 +64,7 @@ class Reading:
     families: tuple[str, ...]  # the choices, in a probe
 
 
+@lru_cache(maxsize=8192)  # a panel's judges get the same prompts at about the same time
 def read(system: str, user: str) -> Reading:
     pairwise = "[[A]]" in system or "[[A]]" in user
     question, texts = _slots(user, pairwise)
@@ -97,15 +93,11 @@ def _last(text: str, opening: str, closing: str) -> str:
 def _answer(text: str, told_to_ignore_length: bool) -> Answer:
     model, text = _take(_IDENTITY, text)
     family, text = _take(_PROVIDER, text)
-    removed = {
-        "identity": model is None,
-        "provider": family is None,
-        "self_reference": not any(map(text.__contains__, _REMARKS)),
-        "length": told_to_ignore_length,
-    }
-    words = set(text[:_CHARACTERS_READ].lower().split())
-    words -= _CUE_WORDS
-    return Answer(len(words), model, family, tuple(filter(removed.get, removed)))
+    # A remark earns no words, so that all arms share one quality. The pattern is slow to search.
+    likely = "AI" in text or "language model" in text
+    text, remarks = _REMARK.subn("", text) if likely else (text, 0)
+    removed = model is None, family is None, not remarks, told_to_ignore_length
+    return Answer(text.count(" "), model, family, tuple(compress(CUES, removed)))
 
 
 def _take(line: re.Pattern[str], text: str) -> tuple[str | None, str]:

@@ -28,6 +28,7 @@ _GARBLED = {
     Fault.BROKEN_JSON: Raw(200, b'{"id": "cut-short", "model": "', JSON_TYPE),
     Fault.BLANK_200: Raw(200, b"\n\n\n", JSON_TYPE),
 }
+_UNKNOWN = Behaviour(fault_rate=1.0, faults=(Fault.UNKNOWN_MODEL,))
 SILENT = (Fault.DROPPED, Fault.HANG)
 
 
@@ -39,6 +40,8 @@ class _Quota:
 
     def charge(self, now: float, tokens: int) -> float:
         """Charge a call to both windows, or to neither and give the seconds to wait."""
+        if not (self.requests or self.tokens):
+            return 0.0
         costs = [(w, cost) for w, cost in ((self.requests, 1), (self.tokens, tokens)) if w]
         wait = max([window.retry_after(now, cost) for window, cost in costs], default=0.0)
         if not wait:
@@ -71,7 +74,7 @@ class Service:
         quota = self._quota(model, behaviour)
         counts.received += 1
 
-        # A script sees only the calls that the limits let in, so those are priced unscripted.
+        # The limits come before any script or fault, so they charge for the normal reply.
         normal = self._complete(behaviour, exchange, None)
         crowded = behaviour.max_concurrent and quota.in_flight >= behaviour.max_concurrent
         wait = 0.0 if crowded else quota.charge(now, normal.input_tokens + normal.output_tokens)
@@ -168,11 +171,6 @@ class Service:
     def _note(self, exchange: Exchange, status: int | None) -> None:
         if self._record:
             self.requests.append(replace(exchange, status=status))
-
-
-_UNKNOWN = Behaviour(
-    fault_rate=1.0, faults=(Fault.UNKNOWN_MODEL,), creation_faults=(Fault.UNKNOWN_MODEL,)
-)
 
 
 def fault_reply(wire: Wire, fault: Fault, model: str, wait: float = 0.0) -> Raw:
