@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, with errors that name the line."""
+"""The user's files as bytes, JSON and JSON Lines, with errors that name the line."""
 
 import codecs
 import json
@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import orjson
 
@@ -14,6 +14,7 @@ from .errors import InputError
 from .text import well_formed
 
 MAX_LINE_BYTES = 64 * 2**20
+MAX_FILE_BYTES = 2 * 2**30
 
 
 @contextmanager
@@ -24,6 +25,21 @@ def opened(path: Path) -> Generator[BinaryIO]:
             yield file
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}. Check the path.") from None
+
+
+def check_size(size: int, source: Path | str) -> None:
+    """Refuse what is too large to be held in memory whole."""
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{source}: {size:,} bytes is over the limit of {MAX_FILE_BYTES // 2**30} GB. "
+            "Split the file, or save it as JSON Lines."
+        )
+
+
+def read_bytes(path: Path) -> bytes:
+    with opened(path) as file:
+        check_size(path.stat().st_size, path)
+        return file.read()
 
 
 def decode(data: bytes, source: Path | str, first_line: int = 1) -> str:
@@ -74,7 +90,12 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 def as_object(value: Any, place: str) -> dict[str, Any]:
     if type(value) is not dict:
         raise InputError(f'{place}: expected a JSON object, as in {{"name": "value"}}.')
-    return value  # pyright: ignore[reportUnknownVariableType]
+    return cast("dict[str, Any]", value)
+
+
+def as_list(value: Any) -> list[Any]:
+    """The value if it is a list, and else an empty one."""
+    return cast("list[Any]", value) if isinstance(value, list) else []
 
 
 def lookup(value: Any, *keys: str | int) -> Any:

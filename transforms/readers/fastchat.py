@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..jsonl import lookup, read_jsonl, required_text, scalar_text
+from ..jsonl import as_list, lookup, read_jsonl, required_text, scalar_text
 from ..responses import Exchange
 from .reading import Reading, Request, select
 
@@ -105,22 +105,21 @@ def _rows(path: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
 
 
 def _answers(row: dict[str, Any], place: str) -> list[str]:
-    if type(row.get("messages")) is list:
-        replies = [m for m in row["messages"] if lookup(m, "role") == "assistant"]
+    if "messages" in row:
+        replies = [m for m in as_list(row["messages"]) if lookup(m, "role") == "assistant"]
         return _texts(replies, "messages", place)
     return _texts(lookup(row, "choices", 0, "turns"), "choices[0].turns", place)
 
 
 def _texts(turns: Any, name: str, place: str) -> list[str]:
     """The text of each turn, up to the first null. Arena-Hard wraps the text in objects."""
-    if not isinstance(turns, list):
+    if turns != as_list(turns):
         raise InputError(f"{place}: {name!r} must be a list of turns. Add it, or remove the row.")
     texts: list[str] = []
-    turn: Any
-    for turn in turns:  # pyright: ignore[reportUnknownVariableType]
+    for turn in as_list(turns):
         for wrapper in ("content", "answer"):
-            if type(turn) is dict and wrapper in turn:
-                turn = lookup(turn, wrapper)
+            if hasattr(turn, "keys") and wrapper in turn:
+                turn = turn[wrapper]
         if turn is None:
             break
         texts.append(required_text(turn, name, place))

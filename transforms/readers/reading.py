@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import InputError, suggestion
 from ..responses import Benchmark, Exchange, Response
 
-MAX_TEXT_CHARACTERS = 4_000_000
+MAX_CONVERSATION_CHARACTERS = 8_000_000
 
 _DIGITS = re.compile(r"([0-9]{1,30})")
 
@@ -20,6 +20,11 @@ class Request:
 
     models: Sequence[str] | None
     columns: Mapping[str, str]
+    several_files: bool = False
+
+    def question_id(self, task: str | None, sample_id: str) -> str:
+        """A folder of logs may hold several tasks, each of which numbers its samples afresh."""
+        return f"{task}/{sample_id}" if task and self.several_files else sample_id
 
 
 @dataclass(slots=True)
@@ -34,13 +39,14 @@ class Reading:
     """Each question id and turn that the source has, answered or not."""
 
     def add(self, place: str, response: Response) -> None:
-        for exchange in response.exchanges:
-            size = max(len(exchange.question), len(exchange.answer), len(exchange.reference or ""))
-            if size > MAX_TEXT_CHARACTERS:
-                raise InputError(
-                    f"{place}: a text of {size:,} characters is over the limit of "
-                    f"{MAX_TEXT_CHARACTERS:,}. Shorten it, or remove the row."
-                )
+        size = sum(
+            len(e.question) + len(e.answer) + len(e.reference or "") for e in response.exchanges
+        )
+        if size > MAX_CONVERSATION_CHARACTERS:
+            raise InputError(
+                f"{place}: the question and answer come to {size:,} characters, over the limit "
+                f"of {MAX_CONVERSATION_CHARACTERS:,}. Shorten them, or remove the row."
+            )
         self.responses.append((place, response))
         self.expect(response.model, response.question_id, response.turn)
 
@@ -92,7 +98,7 @@ def to_benchmark(
             "`models` and `questions`."
         )
     due = sum(id_ in position for id_, _ in reading.asked)
-    notes = (*reading.notes, *_gaps(responses, chosen_models, due))
+    notes = (*reading.notes, *_gaps(responses, chosen_models, due), *_mismatches(responses))
     return Benchmark(tuple(responses), tuple(sorted(set(reading.files))), notes)
 
 
@@ -121,6 +127,22 @@ def _gaps(responses: Sequence[Response], models: Collection[str], due: int) -> I
             yield f"{model}: {absent} of {due} answers absent, and not judged."
         if empty[model]:
             yield f"{model}: {empty[model]} of {due} answers empty, and judged as empty."
+
+
+def _mismatches(responses: Sequence[Response]) -> Iterator[str]:
+    """Ids that number each file's rows pair up answers to different questions."""
+    prompts: dict[str, str] = {}
+    differing = [
+        response.question_id
+        for response in responses
+        if prompts.setdefault(response.question_id, first := response.exchanges[0].question)
+        != first
+    ]
+    if differing:
+        yield (
+            f"The prompt differs between models for {len(set(differing))} question ids, such as "
+            f"{differing[0]!r}. Check that an id means the same question for every model."
+        )
 
 
 def _natural(text: str) -> tuple[list[str | int], str]:

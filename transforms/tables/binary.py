@@ -1,0 +1,64 @@
+"""Parquet files and spreadsheets."""
+
+import io
+import zipfile
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from ..errors import InputError
+from ..jsonl import check_size, read_bytes
+from .layout import HEADER_SEARCH_ROWS, Layout
+from .table import POSITION, Table, from_frame
+
+
+def read_parquet(path: Path, layout: Layout) -> Table:
+    try:
+        return from_frame(pl.read_parquet(read_bytes(path)), str(path), layout)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{path}: not a Parquet file ({error}). Write it again.") from None
+
+
+def read_workbook(path: Path, layout: Layout) -> Table:
+    """The sheet whose header fits best."""
+    try:
+        sheets = _sheets(path)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"{path}: not a readable workbook ({cause}). Save it again, without a password."
+        ) from None
+    ranks = {n: layout.rank_header(s.head(HEADER_SEARCH_ROWS).rows()) for n, s in sheets.items()}
+    name = max(ranks, key=lambda sheet: ranks[sheet][0])
+    (recognised, *_), index = ranks[name]
+    rivals = [sheet for sheet, ((count, *_), _) in ranks.items() if count == recognised > 0]
+    if len(rivals) > 1:
+        raise InputError(
+            f"{path}: the sheets {' and '.join(map(repr, rivals))} could each be the table. "
+            "Keep one, or save each as a file of its own."
+        )
+    sheet = sheets[name]
+    header: list[str] = list(sheet.row(index)) if sheet.height else []
+    filled = [pl.col(column).str.strip_chars() != "" for column in sheet.columns]
+    frame = (
+        sheet.with_row_index(POSITION, offset=1)
+        .slice(index + 1)
+        .filter(pl.any_horizontal(False, *filled))
+        .select(POSITION, **{n: sheet.columns[i] for n, i in layout.positions(header).items()})
+    )
+    return Table(f"{path}, sheet {name!r}", "row", header, layout, frame)
+
+
+def _sheets(path: Path) -> dict[str, pl.DataFrame]:
+    data = read_bytes(path)
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_size(sum(member.file_size for member in archive.infolist()), path)
+    workbook = fastexcel.read_excel(data)
+    return {
+        name: pl.DataFrame(
+            workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        ).fill_null("")
+        for name in workbook.sheet_names
+    }
