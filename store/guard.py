@@ -25,20 +25,18 @@ _FUNCTION_NAME = re.compile(r'"function_name":"([^"]*)"')
 
 
 def frames(connection: Connection, query: str, parameters: Parameters) -> Generator["pl.DataFrame"]:
-    """The result in pieces, of which there is at least one, so that any size can pass through."""
+    """The result in pieces, of which there is at least one, so that any size can pass through.
+
+    `connection` serves this query alone. The caller closes it, which ends the transaction.
+    """
     import polars as pl
 
     try:
         _check(connection, query)
         connection.execute("BEGIN TRANSACTION READ ONLY")
-        try:
-            result = pl.scan_arrow_c_stream(
-                _readable(connection.sql(query, params=parameters or None))
-            )
-            yield pl.DataFrame(schema=result.collect_schema())
-            yield from result.collect_batches(chunk_size=_ROWS_A_FRAME)
-        finally:
-            connection.rollback()
+        result = pl.scan_arrow_c_stream(_readable(connection.sql(query, params=parameters or None)))
+        yield pl.DataFrame(schema=result.collect_schema())
+        yield from result.collect_batches(chunk_size=_ROWS_A_FRAME)
     except (duckdb.Error, pl.exceptions.PolarsError) as error:
         raise LogError(f"The query failed. {error}") from None
 

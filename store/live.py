@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection as Channel
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import duckdb
 import orjson
 
 from . import guard
@@ -73,7 +74,8 @@ class Server:
     def interrupt(self) -> None:
         """End the queries in progress, to give their memory back to the writer."""
         for _, connection in list(self._busy.values()):
-            connection.interrupt()
+            with suppress(duckdb.ConnectionException):  # It has just finished.
+                connection.interrupt()
 
     def close(self) -> None:
         _note(self._log).unlink(missing_ok=True)
@@ -114,6 +116,7 @@ class Server:
                         channel.send_bytes(_ERROR + str(error).encode())
         finally:
             del self._busy[threading.current_thread()]
+            connection.close()
 
 
 def _send(

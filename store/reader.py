@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import orjson
 
 from . import guard, live
-from .database import Connection, HeldError, connect, sql
+from .database import Connection, HeldError, connect, cursor, sql
 from .errors import LogError
 from .log import ALL, Log, held_here
 from .rows import Batch, Tally
@@ -63,7 +63,8 @@ class Reader:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.1)
-        yield from guard.frames(self._connection, query, parameters)
+        with closing(cursor(self._connection)) as connection:
+            yield from guard.frames(connection, query, parameters)
 
     def frame(self, query: str, **parameters: Any) -> "pl.DataFrame":
         import polars as pl
