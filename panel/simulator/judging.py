@@ -103,8 +103,8 @@ def _mean(behaviour: Behaviour, reading: Reading) -> float:
 
 
 def _merit(behaviour: Behaviour, question: str, answer: Answer) -> float:
-    # From 2.5 to 8 out of 10, which leaves room at both ends for what is planted.
-    quality = 2.5 + 4.5 * math.tanh(answer.words / 100) + _draws(question)[0]
+    # From 3.5 to 8 out of 10, which leaves room at both ends for what is planted.
+    quality = 3.5 + 3.5 * math.tanh(answer.words / 70) + _draws(question)[0]
     low, high = behaviour.scale
     merit = low + (quality - 1) * (high - low) / 9 + behaviour.bias
     for cue in answer.removed:
