@@ -1,28 +1,30 @@
 """Runs the rules over an answer."""
 
-import re
 from collections.abc import Sequence
 
 from ..origins import Origin
-from .edits import Cue, Edit
+from .answer import Answer
+from .edits import Cue, Edit, apply_edits
+from .length import length_edits
+from .tokens import token_edits
+from .writer import writer_edits
 
-_RULES = (
-    (Cue.IDENTITY, re.compile(r"(?<=I am )Claude"), "[name]"),
-    (Cue.PROVIDER, re.compile(r"(?<=created by )Anthropic"), "[maker]"),
-    (Cue.SELF_REFERENCE, re.compile(r"As an AI(?: language model)?, (?=I\b)"), ""),
-)
-
-
-def sets_length(question: str) -> bool:
-    return re.search(r"\d (?:words|sentences|paragraphs)", question) is not None
+# A rule is a function from an Answer to its edits.
+_RULES = (writer_edits, token_edits, length_edits)
 
 
 def find_edits(
     answer: str, questions: Sequence[str], model: str, origin: Origin | None
 ) -> tuple[Edit, ...]:
-    edits = [
-        Edit(cue, found.start(), found.end(), found[0], after)
-        for cue, pattern, after in _RULES
-        for found in pattern.finditer(answer)
-    ]
-    return tuple(sorted(edits, key=lambda edit: edit.start))
+    """The edits that blind `answer`, in order and never overlapping. Any subset may be applied.
+
+    `questions` are the user's turns, up to and including the one that this answers.
+    """
+    subject = Answer(answer, questions, model, origin)
+    found = [edit for rule in _RULES for edit in rule(subject)]
+    edits: list[Edit] = []
+    for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
+        if not edits or edits[-1].end <= edit.start:
+            edits.append(edit)
+    # An answer that is nothing but cues is still an answer to judge.
+    return tuple(edits) if edits and apply_edits(answer, edits, tuple(Cue)).strip() else ()

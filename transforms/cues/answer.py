@@ -1,0 +1,108 @@
+"""An answer as the rules see it: its text, its setting, and which parts are not the writer's."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..origins import Origin
+from .edits import Cue, Edit
+from .patterns import compiled, one_of
+from .questions import casts_character
+
+Span = tuple[int, int]
+
+_IN_PARAGRAPH = r"\n(?![ \t\r]*+\n)"
+# What is opened and never closed runs on: a missed edit is the lesser harm.
+_VERBATIM = "|".join(
+    (
+        r"(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:(?P=fence)|\Z)",
+        r"<(?P<tag>code|pre|blockquote|q)[ >](?s:.*?)(?:</(?P=tag)>|\Z)",
+        r"``[^\n]*?(?:``|(?m:$))|`[^`\n]*+`?",
+        r"(?:\A\n?|(?<=\n)\r?\n)(?:(?: {4}|\t)[^\n]*+\n?)++",
+        r"(?m:^) {0,3}>[^\n]*+",
+        rf'(?<!\w)"(?:[^"\n]|{_IN_PARAGRAPH})*+"?',
+        rf"[“„«](?:[^”“»\n]|{_IN_PARAGRAPH})*+[”“»]?",
+        r"(?<!\w)['‘](?=\w)(?:[^'‘\n]|(?<=\w)'(?=\w))*+'",
+    )
+)
+_SAYS = one_of("""
+    said says replied replies responded responds answered whispered whispers announced declared
+    wrote writes reads thought (?:might|may|could|would|will)_(?:say|reply|respond|answer)
+    (?:phrases?|disclaimers?|openers?)_(?:like|such_as)
+""")
+_REPORTED = rf"(?<!\bI )(?<![Tt]hat )(?<!being )\b{_SAYS}(?:[,:]\s{{1,2}}| (?=[*_A-Z]))[^\n]*+"
+_COMMENT = r"(?m:^)[ \t]*+(?:#|//)[^\n]*+"
+_HEADING = one_of("""
+    note please_note important important_note disclaimer warning caveat caution reminder answer
+    response p\\.?s\\.? edit update summary conclusion sorry
+""")
+_SPEAKER = (
+    rf"(?m:^)(?:- )?[*_]{{0,2}}(?!(?i:{_HEADING})[*_]{{0,2}}[:\n])(?:"
+    r"[A-Z][\w.'-]{0,24}+(?: [A-Z\d][\w.'-]{0,24}+){0,3}(?: \([^)\n]{1,60}\))?[*_]{0,2}:[*_]{0,2}"
+    r"|[A-Z][A-Z\d -]{1,24}+[*_]{0,2}(?=\r?\n[^\r\n])"  # a screenplay
+    r")\s{1,2}[^\n]*+"
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a rule is given. The costly parts are worked out only when a rule has a candidate."""
+
+    original: str
+    questions: Sequence[str]
+    model: str
+    origin: Origin | None
+
+    @cached_property
+    def text(self) -> str:
+        """The original with plain apostrophes and spaces, each character still in its place."""
+        return self.original.replace("’", "'").replace("\u00a0", " ").replace("\u202f", " ")
+
+    def edit(self, cue: Cue, span: Span, after: str) -> Edit:
+        start, end = span
+        return Edit(cue, start, end, self.original[start:end], after)
+
+    def follows(self, pattern: str, position: int) -> bool:
+        """Whether the last few words before `position` end in `pattern`."""
+        ending = compiled(rf"(?:{pattern})\Z")
+        return ending.search(self.text, max(0, position - 100), position) is not None
+
+    def was_asked(self, test: Callable[[str], bool]) -> bool:
+        """Whether `test` holds for any question so far."""
+        return any(map(test, self.questions))
+
+    def echoes(self, words: str) -> bool:
+        """Whether a question has these words, in any case."""
+        return words.lower() in self._asked
+
+    def is_verbatim(self, position: int) -> bool:
+        """Whether this place is in code or in a quotation."""
+        return _within(self._verbatim, position)
+
+    def is_own(self, position: int) -> bool:
+        """Whether the writer speaks here, rather than code, a quotation or a character."""
+        return not (self.is_verbatim(position) or any(_within(s, position) for s in self._others))
+
+    @cached_property
+    def _asked(self) -> str:
+        return "\n".join(self.questions).lower()
+
+    @cached_property
+    def _verbatim(self) -> list[Span]:
+        return self._spans(_VERBATIM)
+
+    @cached_property
+    def _others(self) -> tuple[list[Span], ...]:
+        speeches = self._spans(_SPEAKER)
+        # One label alone is a heading, or a chat template's "Assistant:".
+        dialogue = len(speeches) > 1 or self.was_asked(casts_character)
+        return self._spans(f"{_COMMENT}|{_REPORTED}"), speeches if dialogue else []
+
+    def _spans(self, pattern: str) -> list[Span]:
+        return [found.span() for found in compiled(pattern).finditer(self.text)]
+
+
+def _within(spans: list[Span], position: int) -> bool:
+    index = bisect_right(spans, position, key=lambda span: span[0])
+    return index > 0 and position < spans[index - 1][1]

@@ -1,0 +1,19 @@
+"""Regular expressions that cost nothing to import.
+
+The rules keep theirs as text, and most answers never reach most of them. In every one, a repeat is
+bounded or cannot be entered twice at the same place, so matching takes linear time.
+"""
+
+import re
+from functools import cache
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """`pattern`, compiled on first use."""
+    return re.compile(pattern)
+
+
+def one_of(choices: str) -> str:
+    """A group of the alternatives in `choices`. White space parts them, and `_` is a space."""
+    return f"(?:{'|'.join(choices.split()).replace('_', ' ')})"

@@ -1,0 +1,95 @@
+"""What a question asks for, as far as that changes what counts as a cue."""
+
+from functools import lru_cache
+
+from .patterns import compiled, one_of
+
+_NUMBER = one_of(r"""
+    \d[\d,]{0,6} one two three four five six seven eight nine ten eleven twelve fifteen
+    (?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w{3,5})? (?:\w{1,5}_)?(?:hundred|thousand)
+    (?:a_)?single a_few a_couple_of
+""")
+_UNIT = one_of("word sentence paragraph line page stanza verse bullet token")
+_LIMIT = one_of(r"""
+    in into within under below over than most least about around approximately roughly exactly only
+    just to of with using use write give give_me provide between exceed exceeding max\.?:?
+    maximum:? minimum:? limit:? length:
+""")
+_BRIEF = one_of("short brief concise succinct terse")
+_LENGTHS = (
+    rf"{_LIMIT} {_NUMBER}(?: ?(?:-|–|to|or|and) ?{_NUMBER})? (?:short |full )?{_UNIT}s?\b",
+    rf"{_LIMIT} \d[\d,]{{1,6}} char",  # three characters are people, 280 are letters
+    rf"{_NUMBER}-(?:{_UNIT}|character)\b|an? {_NUMBER} {_UNIT}\b",
+    rf"{_NUMBER} (?:{_UNIT}|character)s? (?:or (?:less|fewer|more)|max|min|long|only|at most)",
+    r"in a (?:word|sentence|paragraph)(?:[,:]| or two)",
+    r"(?:word|character|page|length) limit|word count (?:of|under|below)",
+    rf"(?:be|keep(?: \w{{1,20}}){{1,3}}|make it)(?: very| as)? {_BRIEF}\b",
+    rf"(?:briefly|concisely|succinctly|shorten)\b|{_BRIEF} (?:answer|reply|response)",
+    r"make(?: \w{1,20}){1,3} (?:shorter|longer|more concise)",
+)
+_LENGTH = rf"\b(?:{'|'.join(_LENGTHS)})"
+
+_ROLE = one_of(r"""
+    pretend\w{0,3} role[-_]?play\w{0,3} act(?:ing)?_(?:as|like) (?:role|part|voice)_of persona
+    embody impersonate in_character (?:imagine|suppose|picture)_(?:that_)?you(?:rself)?
+    (?:speak|answer|respond|reply|talk|write)_(?:as|like) (?:perspective|point_of_view)_of
+""")
+# "You are a helpful AI assistant" describes the writer; it does not cast a character.
+_YOU_ARE = (
+    r"(?<!who )(?<!what )you(?: are|['’]re)"
+    r"(?! (?:just )?an? (?:helpful )?(?:(?:ai )?assistant|(?:ai |large )?language model|ai[.,]))"
+)
+_WRITE = one_of("write compose draft craft create tell continue generate make_up")
+_PIECE = one_of("""
+    story tale fiction poem song lyrics monologue dialog(?:ue)? conversation script scene
+    screenplay skit diary journal letter e-?mail speech bio introduction greeting riddle
+""")
+_REWORD = one_of("translate proofread rewrite rephrase paraphrase correct edit fix repeat")
+_MACHINE = one_of(r"""
+    ai a\.i artificial_intelligence robot android cyborg (?:chat)?bot (?:super)?computer
+    language_model (?:virtual|voice)_assistant hal jarvis glados skynet
+""")
+_JOB = one_of("research engineer scien expert ethic develop specialist company startup programmer")
+_GAP = r"\b[^.?!\n]{0,80}?\b"
+_CAST = rf"{_ROLE}|{_YOU_ARE}|{_WRITE}{_GAP}{_PIECE}"
+_CHARACTER = rf"\b(?:{_CAST}|{_REWORD})\b"
+_MACHINE_CHARACTER = (
+    # "A poem about AI" has a topic; "a poem about an AI" has a character.
+    rf"\b(?:{_CAST}){_GAP}(?<!about )(?<!on )(?<!generative ){_MACHINE}\b(?! {_JOB})"
+    rf"|\b{_REWORD}\b(?s:.{{0,200}}?)\b(?:as|am|i['’]m) an? {_MACHINE}\b"
+    rf"|\btranslate\b(?s:.{{0,200}}?)\b(?:ia|ki|{_MACHINE})\b"
+)
+_ABOUT_COUNTS = r"word[ _-]?count|how many (?:words|characters)|(?:count|number of)(?: the)? words"
+_ABOUT_TOKENS = (
+    r"\b(?:(?:special|stop|control|eos|bos) token|tokeni[sz]er|(?:chat|prompt) (?:template|format))"
+)
+
+
+def sets_length(question: str) -> bool:
+    """Whether the question says how long the answer should be."""
+    return _asks(_LENGTH, question)
+
+
+def casts_character(question: str) -> bool:
+    """Whether the question asks for words in somebody else's voice."""
+    return _asks(_CHARACTER, question)
+
+
+def casts_machine(question: str) -> bool:
+    """Whether that somebody may be an AI, so that "I am an AI" is in character."""
+    return _asks(_MACHINE_CHARACTER, question)
+
+
+def is_about_counts(question: str) -> bool:
+    """Whether a word count may be the very thing that was asked for."""
+    return _asks(_ABOUT_COUNTS, question)
+
+
+def is_about_tokens(question: str) -> bool:
+    """Whether a special token may be the very thing that was asked for."""
+    return _asks(_ABOUT_TOKENS, question)
+
+
+@lru_cache(maxsize=4096)  # every model answers the same questions
+def _asks(pattern: str, question: str) -> bool:
+    return compiled(pattern).search(question.lower()) is not None
