@@ -5,8 +5,9 @@ import json
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
 
 import orjson
 
@@ -18,7 +19,7 @@ MAX_FILE_BYTES = 2 * 2**30
 
 
 @contextmanager
-def opened(path: Path) -> Generator[BinaryIO]:
+def opened(path: Path) -> Generator[BufferedReader]:
     """The user's file, open for reading."""
     try:
         with path.open("rb") as file:

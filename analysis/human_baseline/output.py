@@ -1,0 +1,49 @@
+"""The audit as a terminal summary and as files."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import orjson
+
+from ...transforms.errors import InputError
+from ...transforms.text import printable
+from ..spreadsheet import write_csv
+from .result import Audit
+from .wording import extent, findings, interval, meaning
+
+
+def summary(audit: Audit) -> str:
+    table = [
+        f"{name:<10} {rule.macro_pct:>7.2f}  {interval(rule.macro_ci):<16} "
+        f"{rule.micro_pct:>7.2f}  {interval(rule.micro_ci)}"
+        for name, rule in audit.rules.items()
+        if rule.macro_ci and rule.micro_ci
+    ]
+    heading = f"{'Budget':<10} Macro %  {'95% bootstrap':<16} Micro %  95% Wilson"
+    blocks = [
+        [f"{audit.verdict}: {meaning(audit)}", f"{audit.source}: {extent(audit)}"],
+        [heading, *table] if table else [],
+        list(findings(audit)),
+        [f"Note: {note}" for note in audit.notes],
+    ]
+    return printable("\n\n".join("\n".join(block) for block in blocks if block))
+
+
+def write(audit: Audit, folder: Path | str) -> Path:
+    """Write audit.html, audit.json and task_rows.csv, and return the page's path."""
+    from .page import page  # matplotlib is slow to import, and `audit` does not need it
+
+    folder = Path(folder)
+    fields = asdict(audit)
+    del fields["task_rows"]
+    options = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "audit.json").write_bytes(orjson.dumps(fields, option=options))
+        write_csv([audit.task_rows], folder / "task_rows.csv")
+        (folder / "audit.html").write_text(page(audit), encoding="utf-8")
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot write there ({error.strerror or error}). Choose another with --out."
+        ) from None
+    return folder / "audit.html"
