@@ -60,7 +60,7 @@ def canvas(height: float, width: float = _WIDTH_INCHES) -> Generator[Figure]:
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
         figure.draw_without_rendering()
-        figure.set_layout_engine("none")  # Lay out once, not once for each format.
+        figure.set_layout_engine(None)  # Lay out once, not once for each format.
 
 
 def label(name: str) -> str:

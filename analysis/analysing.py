@@ -1,0 +1,99 @@
+"""From a log to its results."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from ..store.reader import record_look
+from ..transforms.arms import Kind
+from ..transforms.errors import InputError
+from .caveats import departures, warnings
+from .evidence import Evidence, read_movers
+from .results import Counts, Results
+from .stats.agreement import agreement
+from .stats.cue_effects import cue_effects, shares_changed
+from .stats.estimates import distinct
+from .stats.judge_checks import position, probe_accuracy
+from .stats.length import length_slopes
+from .stats.panel import (
+    BLINDED,
+    RESPONSE,
+    UNBLINDED,
+    failures,
+    judge_scores,
+    matched_scores,
+    panel_scores,
+)
+from .stats.ranking import crossings, leaderboard, ranking
+from .stats.shift import shift
+
+
+def analyse(log: Path | str, *, partial: bool = False) -> Results:
+    """Answer H1 to H4 from a log alone. It works during a run.
+
+    An unfinished frozen study needs `partial`, and that look is recorded in its log.
+    """
+    log = Path(log)
+    evidence = _permitted(log, Evidence.read(log), partial)
+    settings, scores, arms = evidence.settings, evidence.scores, evidence.arms
+    plan, two_arms = settings.analysis, evidence.two_arms
+    responses = evidence.responses.join(scores, RESPONSE, how="semi")  # Not a pairwise baseline's.
+    judged = judge_scores(scores)
+    panel = panel_scores(judged, plan.min_families)
+    matched = matched_scores(judged, plan.min_families)
+    ranked = (
+        {arm: matched.rename({arm: "score"}) for arm in (UNBLINDED, BLINDED)}
+        if two_arms
+        else {arms["arm"].item(): panel}
+    )
+    factorial = settings.design.kind is Kind.FACTORIAL
+    return Results(
+        settings=settings,
+        complete=evidence.complete,
+        counts=_counts(scores),
+        arms=arms,
+        leaderboard=pl.concat(
+            leaderboard(frame, distinct(scores, "model")).select(pl.lit(arm).alias("arm"), pl.all())
+            for arm, frame in ranked.items()
+        ),
+        h1=shift(scores, plan.min_families, settings.scale) if two_arms else None,
+        h2=ranking(matched, plan.tau_bound, settings.seed) if two_arms else None,
+        h3=cue_effects(judged, arms, responses, plan.min_families) if factorial else None,
+        h4=agreement(judged, arms, distinct(scores, "judge"), evidence.kin()),
+        crossings=crossings(matched, plan.thresholds),
+        cues_changed=shares_changed(responses, arms),
+        length=length_slopes(panel, responses, arms["arm"].to_list()),
+        probe=None if evidence.probes.is_empty() else probe_accuracy(evidence.probes),
+        position=position(scores) if scores["side"].count() else None,
+        failures=failures(scores),
+        movers=read_movers(log, evidence, judged, matched),
+        cost=evidence.cost,
+        warnings=tuple(warnings(evidence)),
+        departures=tuple(departures(evidence)),
+    )
+
+
+def _permitted(log: Path, evidence: Evidence, partial: bool) -> Evidence:
+    if evidence.complete or evidence.settings.lock is None:
+        return evidence
+    if not partial:
+        raise InputError(
+            f"{log}: this frozen study is unfinished, and an early look at its scores weakens its "
+            "tests. Finish the run first, or pass --partial: the log will record that you looked."
+        )
+    record_look(log)
+    return replace(evidence, looks=evidence.looks + 1)
+
+
+def _counts(scores: pl.DataFrame) -> Counts:
+    counted = scores.select(
+        models=pl.n_unique("model"),
+        questions=pl.n_unique("question_id"),
+        responses=pl.struct(RESPONSE).n_unique(),
+        judges=pl.n_unique("judge"),
+        families=pl.n_unique("family"),
+        calls=pl.len(),
+        **{name: (pl.col("status") == name).sum() for name in ("scored", "missing", "pending")},
+    )
+    return Counts(**counted.row(0, named=True))

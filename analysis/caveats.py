@@ -1,0 +1,72 @@
+"""What a reader must know before trusting the figures."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ..transforms.arms import Kind
+from ..transforms.cues import Cue
+from .evidence import Evidence
+from .wording import counted, listed
+
+_PROTOCOL_FAMILIES = 3
+
+
+def warnings(evidence: Evidence) -> Iterator[str]:
+    settings = evidence.settings
+    yield from settings.notes
+    if evidence.pending:
+        yield (
+            f"The run is unfinished, with {counted(evidence.pending, 'call')} pending. "
+            "Every figure may change."
+        )
+    if settings.shard:
+        yield f"This log holds only shard {settings.shard}. Merge the shards for the whole study."
+    served = evidence.served_models.group_by("judge", maintain_order=True).agg("served_model")
+    for judge, models in served.filter(pl.col("served_model").list.len() > 1).rows():
+        yield f"The served model of judge {judge} changed: its scores mix {listed(models)}."
+    for judge, models in evidence.kin().group_by("judge", maintain_order=True).agg("model").rows():
+        yield f"Judge {judge} shares a family with {listed(models)}, which it scores."
+
+
+def departures(evidence: Evidence) -> Iterator[str]:
+    """Where the study leaves the rescoring protocol, or adds to it."""
+    settings = evidence.settings
+    design, lock = settings.design, settings.lock
+    if lock is None:
+        yield "The study was not frozen before scoring."
+    else:
+        if lock.pilot:
+            yield f"A pilot ({lock.pilot.file}) was scored before the study was frozen."
+        if lock.amendments:
+            yield f"The frozen study has {counted(len(lock.amendments), 'amendment')}."
+    if evidence.looks:
+        yield f"The log records {counted(evidence.looks, 'look')} at partial results."
+    if settings.analysis.min_families < _PROTOCOL_FAMILIES:
+        yield (
+            "A panel score may rest on fewer than three families "
+            f"(min_families = {settings.analysis.min_families})."
+        )
+    if not settings.benchmark.mt_bench:
+        yield "The benchmark is not known to be MT-Bench, which the protocol names."
+    if settings.imported:
+        yield "The judgments were recorded elsewhere and imported."
+    if design.baseline is not None:
+        yield f"Responses are compared with {design.baseline}, not scored alone."
+    if not evidence.two_arms:
+        yield "There is one arm, so nothing is blinded."
+        return
+    if design.kind is not Kind.FACTORIAL:
+        yield "The design has two arms, not the protocol's eight, so no cue's effect is isolated."
+    if kept := [cue.value for cue in Cue if cue not in design.cues]:
+        yield f"The blinded arm leaves out the cue {listed(kept)}."
+    if design.disclose:
+        yield (
+            "Our addition: a line above the answer states each shown origin cue. The shift "
+            "measures that disclosure, which the benchmark's own prompts do not make."
+        )
+    if Cue.LENGTH in design.cues:
+        yield (
+            "Our addition: the length cue is a sentence that tells the judge to disregard length. "
+            "The answer is as long as before."
+        )

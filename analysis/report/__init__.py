@@ -1,0 +1,1 @@
+"""Presents results: as JSON, as sentences, as charts and as a page."""

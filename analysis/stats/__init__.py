@@ -1,0 +1,1 @@
+"""The statistics. Each is a pure function of polars frames."""

@@ -1,0 +1,136 @@
+"""H4: how far do the judges agree?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from .estimates import (
+    CLUSTER,
+    NEGLIGIBLE,
+    Estimate,
+    Floats,
+    distinct,
+    means_by,
+    with_intervals,
+)
+from .panel import BLINDED, RESPONSE, UNBLINDED, across_judges, judge_deltas
+
+_NO_ALPHA = "no response has two judges' scores, or all such scores are the same"
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`difference` is blinded alpha minus unblinded, and None in a study with one arm."""
+
+    alpha: pl.DataFrame
+    difference: Estimate | None
+    judge_means: pl.DataFrame
+    correlations: pl.DataFrame
+    own_family: pl.DataFrame
+
+
+def agreement(
+    judged: pl.DataFrame, arms: pl.DataFrame, judges: pl.DataFrame, kin: pl.DataFrame
+) -> Agreement:
+    """`kin` pairs each `judge` with every scored `model` of its own family."""
+    groups = arms.select("arm").join(judges, how="cross")
+    two_arms = BLINDED in arms["arm"]
+    return Agreement(
+        alpha=alphas(judged, arms["arm"].to_list()),
+        difference=alpha_difference(judged) if two_arms else None,
+        judge_means=means_by(judged, "score", groups, "the judge has no valid score").drop("p"),
+        correlations=correlations(judged, groups),
+        own_family=own_family_shift(judged, kin if two_arms else kin.clear()),
+    )
+
+
+def alphas(judged: pl.DataFrame, arms: list[str]) -> pl.DataFrame:
+    """Krippendorff's interval alpha in each arm, with a leave-one-question-out interval."""
+    sums = _question_sums(judged)
+    rows = [_jackknife(*_alpha(sums.filter(arm=arm).drop("arm", CLUSTER))) for arm in arms]
+    return with_intervals(pl.DataFrame({"arm": arms}).hstack(pl.concat(rows)), _NO_ALPHA).drop("p")
+
+
+def alpha_difference(judged: pl.DataFrame) -> Estimate:
+    sums = _question_sums(judged.filter(pl.col("arm").is_in([UNBLINDED, BLINDED])))
+    questions = distinct(sums, CLUSTER)
+    (before, each_before), (after, each_after) = (
+        _alpha(
+            questions.join(sums.filter(arm=arm), CLUSTER, how="left", maintain_order="left")
+            .drop("arm", CLUSTER)
+            .fill_null(0)
+        )
+        for arm in (UNBLINDED, BLINDED)
+    )
+    difference = _jackknife(after - before, each_after - each_before)
+    return Estimate.of(with_intervals(difference, _NO_ALPHA).row(0, named=True))
+
+
+def correlations(judged: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
+    """Pearson's r for each arm and pair of judges, over the responses that both scored."""
+    keys = ("arm", "judge", "other")
+
+    def paired(frame: pl.DataFrame, *on: str) -> pl.DataFrame:
+        both = frame.join(frame.rename({"judge": "other"}), on, maintain_order="left_right")
+        return both.filter(pl.col("judge") < pl.col("other"))
+
+    varies = pl.all_horizontal(pl.col("score", "score_right").std() > NEGLIGIBLE)
+    found = (
+        paired(judged.drop("family"), "arm", *RESPONSE)
+        .group_by(keys)
+        .agg(r=pl.when(varies).then(pl.corr("score", "score_right").round(12)))
+    )
+    cause = pl.when(pl.col("r").is_null()).then(pl.lit("the scores that they share do not vary"))
+    pairs = paired(groups, "arm").join(found, keys, how="left", maintain_order="left")
+    return pairs.with_columns(cause=cause)
+
+
+def own_family_shift(judged: pl.DataFrame, kin: pl.DataFrame) -> pl.DataFrame:
+    """A judge's shift on its own family's responses, minus other families' shift on the same."""
+    deltas = judge_deltas(judged).select(*RESPONSE, "family", "judge", "delta")
+    own = deltas.join(kin, ("judge", "model"), maintain_order="left").rename(
+        {"family": "own_family", "delta": "own"}
+    )
+    others = own.join(deltas.drop("judge"), RESPONSE, maintain_order="left_right").filter(
+        pl.col("family") != pl.col("own_family")
+    )
+    both = across_judges(others, ["own", "delta"], 1, (*RESPONSE, "judge"))
+    excess = both.with_columns(excess=pl.col("own") - pl.col("delta"))
+    absent = "no response of its family was scored in both arms by it and by another family"
+    parts = both.group_by("judge").agg(own=pl.mean("own"), others=pl.mean("delta"))
+    table = means_by(excess, "excess", distinct(kin, "judge"), absent)
+    return table.join(parts, "judge", how="left", maintain_order="left")
+
+
+def _question_sums(judged: pl.DataFrame) -> pl.DataFrame:
+    """All that alpha needs from a question. Sums make leaving one out a subtraction."""
+    score = pl.col("score")
+    return (
+        judged.with_columns(score - score.mean())  # Centred, so that the squares lose no precision.
+        .group_by("arm", *RESPONSE, maintain_order=True)
+        .agg(count=pl.len(), total=score.sum(), squares=(score**2).sum(), variance=score.var())
+        .filter(pl.col("count") > 1)
+        .group_by("arm", CLUSTER, maintain_order=True)
+        .agg(
+            pl.col("count", "total", "squares").sum().cast(pl.Float64),
+            within=(pl.col("count") * pl.col("variance")).sum(),
+        )
+    )
+
+
+def _alpha(sums: pl.DataFrame) -> tuple[float, Floats]:
+    """Alpha over all the questions, and over all but each one; NaN where nothing varies."""
+    each = sums.to_numpy()
+    whole = each.sum(0)
+    count, total, squares, within = np.vstack([whole, whole - each]).T
+    with np.errstate(invalid="ignore", divide="ignore"):
+        expected = (squares - total**2 / count) / (count - 1)
+        alpha = np.where(expected > NEGLIGIBLE, 1 - within / count / expected, np.nan)
+    return float(alpha[0]), alpha[1:]
+
+
+def _jackknife(estimate: float, left_out: Floats) -> pl.DataFrame:
+    questions = len(left_out)
+    se = float(np.sqrt((questions - 1) * left_out.var())) if questions else np.nan
+    return pl.DataFrame({"estimate": [estimate], "se": [se], "questions": [questions]})

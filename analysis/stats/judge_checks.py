@@ -1,0 +1,65 @@
+"""Two checks on the judges: can they name the author, and does an answer's position sway them?"""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from .estimates import distinct, means_by
+from .panel import RESPONSE
+
+
+@dataclass(frozen=True)
+class Position:
+    """For each judge, over the repeats that it answered in both orders.
+
+    `bias` is 1 if it always prefers the first answer, and -1 if always the second.
+    `consistency` is the share in which both orders give the same result.
+    """
+
+    bias: pl.DataFrame
+    consistency: pl.DataFrame
+
+
+def position(scores: pl.DataFrame) -> Position:
+    keys = (*RESPONSE, "arm", "judge", "repeat")
+    first, second = (
+        scores.filter(side=side).select(*keys, pl.col("score").alias(side)).drop_nulls(side)
+        for side in "AB"
+    )
+    both = first.join(second, keys, maintain_order="left").with_columns(
+        bias=pl.col("A") - pl.col("B"), same=(pl.col("A") == pl.col("B")).cast(pl.Float64)
+    )
+    judges, absent = distinct(scores, "judge"), "the judge has no valid verdict in both orders"
+    return Position(
+        bias=means_by(both, "bias", judges, absent),
+        consistency=means_by(both, "same", judges, absent).drop("p"),
+    )
+
+
+def probe_accuracy(probes: pl.DataFrame) -> pl.DataFrame:
+    """Balanced accuracy for each arm and judge: the mean, over true families, of their recall.
+
+    `chance` is the most that a judge can expect without reading: one over the number of families.
+    """
+    group = ("arm", "judge")
+    family = (*group, "truth")
+    hit, families = pl.col("hit"), pl.col("truth").n_unique().over(group)
+    guesses = (
+        probes.drop_nulls(["guess", "truth"])
+        .with_columns(pl.col("guess", "truth").str.to_lowercase())
+        .with_columns(hit=(pl.col("guess") == pl.col("truth")).cast(pl.Float64))
+        .with_columns(
+            chance=1 / families,
+            recall=hit.mean().over(family),
+            weight=pl.len().over(group) / families / pl.len().over(family),
+        )
+    )
+    # These pseudo-values average to the balanced accuracy, and their scatter is its own.
+    weight, recall = pl.col("weight"), pl.col("recall")
+    linear = guesses.with_columns(
+        value=(weight * recall).mean().over(group) + weight * (hit - recall)
+    )
+    table = means_by(linear, "value", distinct(probes, *group), "the judge made no valid guess")
+    counted = guesses.group_by(group).agg(pl.first("chance"), guesses=pl.len())
+    joined = table.drop("p").join(counted, group, how="left", maintain_order="left")
+    return joined.with_columns(pl.col("guesses").fill_null(0))

@@ -1,0 +1,71 @@
+"""From calls to a judge's score, and from judges to the panel's. A missing score has no row."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+RESPONSE = ("model", "question_id", "turn")
+UNBLINDED, BLINDED = "unblinded", "blinded"
+
+
+def judge_scores(scores: pl.DataFrame) -> pl.DataFrame:
+    """Each judge's mean over repeats. A pairwise repeat counts only if both its sides do."""
+    keys = (*RESPONSE, "arm", "family", "judge")
+    valid = scores.drop_nulls("score")
+    if scores["side"].count():
+        valid = (
+            valid.group_by(*keys, "repeat", maintain_order=True)
+            .agg(pl.col("score").mean(), sides=pl.len())
+            .filter(sides=2)
+        )
+    return valid.group_by(keys, maintain_order=True).agg(pl.col("score").mean())
+
+
+def across_judges(
+    frame: pl.DataFrame, values: Sequence[str], min_families: int, by: Sequence[str] = RESPONSE
+) -> pl.DataFrame:
+    """Average within each family and then across them, so that siblings share one vote."""
+    return (
+        frame.group_by(*by, "family", maintain_order=True)
+        .agg(pl.col(values).mean())
+        .group_by(by, maintain_order=True)
+        .agg(pl.col(values).mean(), families=pl.len())
+        .filter(pl.col("families") >= min_families)
+    )
+
+
+def panel_scores(judged: pl.DataFrame, min_families: int) -> pl.DataFrame:
+    return across_judges(judged, ["score"], min_families, (*RESPONSE, "arm"))
+
+
+def side_by_side(frame: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """The `keys` that have a score in both arms, with `unblinded`, `blinded` and `delta`."""
+    before, after = (
+        frame.filter(arm=arm).select(*keys, pl.col("score").alias(arm))
+        for arm in (UNBLINDED, BLINDED)
+    )
+    both = before.join(after, keys, maintain_order="left")
+    return both.with_columns(delta=pl.col(BLINDED) - pl.col(UNBLINDED))
+
+
+def judge_deltas(judged: pl.DataFrame) -> pl.DataFrame:
+    return side_by_side(judged, (*RESPONSE, "family", "judge"))
+
+
+def matched_scores(judged: pl.DataFrame, min_families: int) -> pl.DataFrame:
+    """Each response's panel scores from the judges valid in both arms.
+
+    Otherwise a harsh judge who fails in one arm would look like an effect of that arm.
+    """
+    return across_judges(judge_deltas(judged), [UNBLINDED, BLINDED, "delta"], min_families)
+
+
+def failures(scores: pl.DataFrame) -> pl.DataFrame:
+    """The calls without a score, by arm, judge and cause, and their share of those planned."""
+    return (
+        scores.with_columns(planned=pl.len().over("arm", "judge"))
+        .filter(pl.col("score").is_null())
+        .group_by("arm", "judge", cause=pl.coalesce("reason", "status"))
+        .agg(calls=pl.len(), share=pl.len() / pl.col("planned").first())
+        .sort("judge", "arm", "cause")
+    )

@@ -1,0 +1,104 @@
+"""H2: does blinding change the order of the models?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import polars as pl
+
+from .estimates import CLUSTER, LEVEL, NO_PANEL, ONE_QUESTION, means_by, t_quantile
+from .panel import BLINDED, UNBLINDED
+from .tau import TIE_DECIMALS, Totals, lower_bound, swap_test, tau_b
+
+
+class RankVerdict(StrEnum):
+    DISPLACED = "displaced"
+    UNCHANGED = "unchanged"
+    WITHIN_BOUND = "within_bound"
+    UNRESOLVED = "unresolved"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Each of `reversed_pairs` names the model ahead unblinded, then the one ahead blinded."""
+
+    bound: float | None
+    tau: float | None = None
+    p_swap: float | None = None
+    lower_bound: float | None = None
+    reversed_pairs: tuple[tuple[str, str], ...] = ()
+    cause: str | None = None
+
+    @property
+    def verdict(self) -> RankVerdict:
+        if self.p_swap is None or self.lower_bound is None:
+            return RankVerdict.UNRESOLVED
+        # The swap test also rejects when gaps merely widen, so it needs a reversed pair too.
+        displaced = self.p_swap < LEVEL and bool(self.reversed_pairs)
+        if self.bound is not None and self.lower_bound > self.bound:
+            return RankVerdict.WITHIN_BOUND if displaced else RankVerdict.UNCHANGED
+        return RankVerdict.DISPLACED if displaced else RankVerdict.UNRESOLVED
+
+
+def leaderboard(frame: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
+    """Each model's mean and rank, the best first. A model without scores has neither."""
+    rank = pl.col("estimate").round(TIE_DECIMALS).rank("min", descending=True)
+    ranked = means_by(frame, "score", models).drop("p").with_columns(rank=rank)
+    return ranked.sort("rank", "model", nulls_last=True)
+
+
+def ranking(matched: pl.DataFrame, bound: float | None, seed: int) -> Ranking:
+    if matched.is_empty():
+        return Ranking(bound, cause=NO_PANEL)
+    models = matched["model"].unique().sort().to_list()
+    if len(models) < 2:
+        return Ranking(bound, cause="only one model has scores, so there is no ranking")
+    totals = _totals(matched)
+    tau = float(tau_b(*totals.means()))
+    if np.isnan(tau):
+        return Ranking(bound, cause="all the models tie in an arm, so there is no ranking")
+    if len(totals.counts) < 2:
+        return Ranking(bound, tau, cause=ONE_QUESTION)
+    rng = np.random.default_rng(abs(seed))
+    pairs = tuple((models[ahead], models[behind]) for ahead, behind in _reversed_pairs(totals))
+    return Ranking(bound, tau, swap_test(totals, rng), lower_bound(totals, rng), pairs)
+
+
+def crossings(matched: pl.DataFrame, thresholds: Sequence[float]) -> pl.DataFrame:
+    """The models whose mean reaches a threshold in one arm and not in the other."""
+    threshold = pl.col("threshold")
+    return (
+        pl.DataFrame({"threshold": thresholds}, schema={"threshold": pl.Float64})
+        .join(
+            matched.group_by("model").agg(pl.col(UNBLINDED, BLINDED).mean().round(TIE_DECIMALS)),
+            how="cross",
+        )
+        .filter((pl.col(UNBLINDED) >= threshold) != (pl.col(BLINDED) >= threshold))
+        .sort("threshold", "model")
+    )
+
+
+def _totals(matched: pl.DataFrame) -> Totals:
+    rows, columns = (matched[key].rank("dense").to_numpy() - 1 for key in (CLUSTER, "model"))
+    sums = np.zeros((3, rows.max() + 1, columns.max() + 1))
+    for total, values in zip(sums, (matched[UNBLINDED], matched[BLINDED], 1), strict=True):
+        np.add.at(total, (rows, columns), np.asarray(values))
+    return Totals(*sums)
+
+
+def _reversed_pairs(totals: Totals) -> list[tuple[int, int]]:
+    """The pairs whose gap is clear of the noise between arms in both, with opposite signs."""
+    before, after = (means.round(TIE_DECIMALS) for means in totals.means())
+    tail = LEVEL / (len(before) * (len(before) - 1))  # Two-sided, shared among all the pairs.
+    with np.errstate(invalid="ignore"):
+        change = (totals.blinded - totals.unblinded) / totals.counts
+    found: list[tuple[int, int]] = []
+    for ahead, behind in np.argwhere((before[:, None] > before) & (after[:, None] < after)):
+        gaps = change[:, ahead] - change[:, behind]
+        gaps = gaps[~np.isnan(gaps)]
+        if len(gaps) > 1:
+            limit = t_quantile(1 - tail, len(gaps)) * gaps.std(ddof=1) / np.sqrt(2 * len(gaps))
+            if min(before[ahead] - before[behind], after[behind] - after[ahead]) > limit:
+                found.append((int(ahead), int(behind)))
+    return found

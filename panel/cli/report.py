@@ -1,0 +1,156 @@
+"""The commands that read results: report, power and export."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import orjson
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from typer import Argument, Option
+
+from ...transforms.errors import InputError
+from ...transforms.text import printable
+from .target import log_of
+
+if TYPE_CHECKING:
+    from ...analysis import Power, Results
+
+_Target = Annotated[Path, Argument(help="A study file, or a .duckdb log.")]
+
+
+def report(
+    target: _Target,
+    out: Annotated[
+        Path | None, Option(help="The folder to write.", show_default="report/ beside the log")
+    ] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Look at an unfinished frozen study. The log records it.")
+    ] = False,
+) -> None:
+    """Answer H1 to H4: write report.html, results.json and figures, and print a summary."""
+    from ...analysis import analyse
+
+    log = log_of(target)
+    results = analyse(log, partial=partial)
+    page = results.write(out or log.parent / "report")
+    print_summary(results)
+    print(printable(f"\nReport: {page}"))
+
+
+def power(
+    sources: Annotated[
+        list[Path],
+        Argument(help="A pilot's log or study file, or files of recorded FastChat judgments."),
+    ],
+    models: Annotated[int | None, Option(help="Models to score.", show_default="as source")] = None,
+    turns: Annotated[int | None, Option(help="Turns a question.", show_default="as source")] = None,
+    questions: Annotated[int | None, Option(help="Questions.", show_default="as source")] = None,
+    rho: Annotated[
+        float, Option(help="The assumed correlation between arms, for a source with one arm.")
+    ] = 0.5,
+    shift: Annotated[
+        float | None, Option(help="Count the questions that this shift needs.")
+    ] = None,
+    tau_bound: Annotated[
+        float | None, Option(help="Say how often a study with no effect would clear this bound.")
+    ] = None,
+    json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Size a study: the shift that it can detect, and the questions that a shift needs."""
+    from ... import analysis
+    from ..importing import import_recorded
+
+    with tempfile.TemporaryDirectory() as scratch:
+        if not any(source.suffix in (".duckdb", ".toml") for source in sources):
+            log = Path(scratch) / "recorded.duckdb"
+            import_recorded(log, sources)
+        elif len(sources) == 1:
+            log = log_of(sources[0])
+        else:
+            raise InputError("Give one log or study file, or else only files of judgments.")
+        sized = analysis.power(
+            log,
+            models=models,
+            turns=turns,
+            questions=questions,
+            rho=rho,
+            shift=shift,
+            tau_bound=tau_bound,
+        )
+    print(orjson.dumps(sized).decode() if json else "\n".join(_power_lines(sized)))
+
+
+def export(
+    target: _Target,
+    out: Annotated[
+        Path | None, Option(help="The folder to write.", show_default="export/ beside the log")
+    ] = None,
+    format: Annotated[
+        Literal["csv", "parquet", "fastchat"],
+        Option(help="Every view as CSV or Parquet, or the scored calls as FastChat judgments."),
+    ] = "csv",
+) -> None:
+    """Write the log's tables for other tools."""
+    from ... import analysis
+
+    log = log_of(target)
+    paths = analysis.export(log, out or log.parent / "export", format)
+    print(printable("\n".join(map(str, paths))) or "No call has a score yet.")
+
+
+def print_summary(results: "Results") -> None:
+    """The warnings, the findings and the leaderboard, on stdout."""
+    from ...analysis.report.findings import findings
+    from ...analysis.wording import ABSENT, interval, number
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(printable(results.settings.name), style="bold underline")
+    for warning in results.warnings:
+        console.print(printable(warning), style="yellow")
+    console.print()
+    for headline, detail in findings(results):
+        console.print(Text.assemble((printable(headline), "bold"), " ", printable(detail)))
+    board = results.leaderboard
+    table = Table(box=None, pad_edge=False)
+    table.add_column("model", overflow="fold")
+    for arm in board["arm"].unique(maintain_order=True):
+        for head in ("rank", arm, "95% interval"):
+            table.add_column(head, justify="right", no_wrap=True)
+    for model, arms in board.rows_by_key("model", named=True).items():
+        cells = [
+            cell
+            for row in arms
+            for cell in (
+                str(row["rank"] or ABSENT),
+                number(row["estimate"]),
+                interval(row["low"], row["high"]),
+            )
+        ]
+        table.add_row(Text(printable(model)), *cells)
+    console.print()
+    console.print(table)
+
+
+def _power_lines(sized: "Power") -> list[str]:
+    from ...analysis.wording import counted
+
+    source = "a pilot" if sized.rho is None else f"one arm, assuming a correlation of {sized.rho:g}"
+    lines = [
+        f"From {source}, the difference between arms has variance "
+        f"{sized.question_variance:.3g} by question and {sized.residual_variance:.3g} by response.",
+        f"With {counted(sized.models, 'model')}, {counted(sized.turns, 'turn')} and "
+        f"{sized.questions:,} questions, a shift of {sized.detectable_shift:.3g} is detected 80% "
+        "of the time.",
+    ]
+    if sized.questions_needed:
+        lines.append(f"A shift of {sized.shift:g} needs {sized.questions_needed:,} questions.")
+    if sized.null_lower_bound is not None:
+        lines.append(
+            "If blinding does nothing, tau's lower limit for the source's models is typically "
+            f"{sized.null_lower_bound:.2f} (simulated)."
+        )
+    if sized.null_unchanged is not None:
+        lines.append(f"It exceeds {sized.tau_bound:g} in {sized.null_unchanged:.0%} of studies.")
+    return lines

@@ -1,0 +1,2 @@
+-- The responses without their text.
+SELECT * EXCLUDE (question, answer) FROM responses;
