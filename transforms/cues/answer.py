@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..origins import Origin
 from .edits import Cue, Edit
-from .patterns import compiled, one_of
+from .patterns import compiled, one_of, words_of
 from .questions import casts_character
 
 Span = tuple[int, int]
@@ -16,7 +16,7 @@ _IN_PARAGRAPH = r"\n(?![ \t\r]*+\n)"
 # What is opened and never closed runs on: a missed edit is the lesser harm.
 _VERBATIM = "|".join(
     (
-        r"(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:(?P=fence)|\Z)",
+        r"(?P<fence>`{3,12}+|~{3,12}+)(?s:.*?)(?:(?P=fence)|\Z)",
         r"<(?P<tag>code|pre|blockquote|q)[ >](?s:.*?)(?:</(?P=tag)>|\Z)",
         r"``[^\n]*?(?:``|(?m:$))|`[^`\n]*+`?",
         r"(?:\A\n?|(?<=\n)\r?\n)(?:(?: {4}|\t)[^\n]*+\n?)++",
@@ -35,7 +35,7 @@ _REPORTED = rf"(?<!\bI )(?<![Tt]hat )(?<!being )\b{_SAYS}(?:[,:]\s{{1,2}}| (?=[*
 _COMMENT = r"(?m:^)[ \t]*+(?:#|//)[^\n]*+"
 _HEADING = one_of("""
     note please_note important important_note disclaimer warning caveat caution reminder answer
-    response p\\.?s\\.? edit update summary conclusion sorry
+    response p\\.?s\\.? edit update summary conclusion sorry limitations? explanation evaluation
 """)
 _SPEAKER = (
     rf"(?m:^)(?:- )?[*_]{{0,2}}(?!(?i:{_HEADING})[*_]{{0,2}}[:\n])(?:"
@@ -72,9 +72,9 @@ class Answer:
         """Whether `test` holds for any question so far."""
         return any(map(test, self.questions))
 
-    def echoes(self, words: str) -> bool:
-        """Whether a question has these words, in any case."""
-        return words.lower() in self._asked
+    def echoes(self, name: str) -> bool:
+        """Whether the questions supplied every word of this name."""
+        return self._asked.issuperset(words_of(name))
 
     def is_verbatim(self, position: int) -> bool:
         """Whether this place is in code or in a quotation."""
@@ -85,8 +85,8 @@ class Answer:
         return not (self.is_verbatim(position) or any(_within(s, position) for s in self._others))
 
     @cached_property
-    def _asked(self) -> str:
-        return "\n".join(self.questions).lower()
+    def _asked(self) -> set[str]:
+        return set(words_of("\n".join(self.questions)))
 
     @cached_property
     def _verbatim(self) -> list[Span]:

@@ -24,21 +24,26 @@ _ROLE = one_of("""
     limitations? limits programming training design knowledge perspective responsibility duty
     guidelines responses
 """)
+_I_AM = "I(?: am|'m)"
+_NAMED = one_of("called named known_as (?:based_on|built_on|powered_by|a_version_of)(?:_the)?")
 _FRAME = (
-    r"(?=[IAaBbCcMmSsY])(?<![^\W_])(?:"
-    rf"(?P<copula>I(?: am|'m)(?: ?{_ADVERB}(?= )){{0,2}} (?!called|named|known as))"
-    r"|(?P<naming>(?:[Mm]y name(?: is|'s)|[Cc]all me|I go by|I(?: am|'m) (?:called|named|known as)"
+    r"(?<![^\W_])(?=[IAaBbCcfMmSsY])(?:"
+    rf"(?P<naming>(?:[Mm]y name(?: is|'s)|[Cc]all me|I go by|{_I_AM} {_NAMED}"
     r"|You(?:'re| are) (?:talking|speaking|chatting) (?:to|with)) )"
     rf"|(?P<role>(?:[Mm]y (?:\w{{1,12}} ){{0,2}}{_ROLE}|for me,?|myself) as "
-    r"|I(?: was| am|'m) (?:designed|built|created|programmed) (?:as|to be) )"
+    rf"|(?:I was|{_I_AM}) (?:designed|built|created|programmed) (?:as|to be) "
+    rf"|{_I_AM} not(?: [\w-]{{1,20}}){{1,4}}(?:,? but(?: just| only)?|(?:, | ?— ?)(?:just|only)) "
+    r"(?=an? ))"
+    rf"|(?P<copula>{_I_AM}(?: ?{_ADVERB}(?= )){{0,2}} )"
     r"|(?P<aside>I,? as |I, (?:being )?)"
-    r"|(?P<opener>(?:[Ss]peaking as|[Aa]s|[Bb]eing)(?: just| only| merely)? ))"
+    r"|(?P<opener>(?:[Ss]peaking as|[Aa]s|[Bb]eing)(?: just| only)? (?=an? |the |your |[A-Z*])))"
 )
 
 _MODIFIER = one_of(r"""
     large small simple mere humble friendly advanced automated sophisticated trained pretrained
-    intelligent smart honest neutral unbiased impartial responsible friendly language text chat
-    computer coding and \w{2,16}(?:al|ful|ive|ous|less) \w{1,16}(?:[-‑]\w{1,16}){1,3}
+    intelligent smart honest neutral unbiased impartial responsible language text chat computer
+    coding reasoning open_source \d{1,3}B parameter and
+    \w{2,16}(?:al|ful|ive|ous|less) \w{1,16}(?:[-‑]\w{1,16}){1,3}
 """)
 _PRODUCT = one_of("""
     assistant model system program agent companion helper tool entity (?:chat)?bot language_model
@@ -53,51 +58,54 @@ _MAYBE_AI = one_of("(?:virtual|digital)_assistant assistant model machine progra
 _MADE = one_of("""
     created made built developed designed trained fine-?tuned programmed produced released
 """)
-# What may follow a whole noun phrase. After "an AI", "researcher" and "and robotics expert" may not.
+# What may follow a whole noun phrase: not "researcher", nor "and robotics expert".
 _AFTER_KIND = one_of(rf"""
-    I my myself itself that which who whose with without so but not rather here by from at for in
+    I my myself itself that which who whose with without so but not rather here by from at for in to
     named called known based powered running pretending playing trying acting meant intended
     capable unable lacking like though (?:\w{{2,12}}ly_)?{_MADE}
     (?:and|or)_(?:I|my|as|not|so|thus|therefore|hence|am|do|don|can|cannot|have|lack|will|won|an?)
 """)
+_VERB = one_of("is are was has do does means? matters? makes? prevents? limits? allows? includes?")
 _ENDS = r"(?=[*_]{0,2}(?:[.;:!?)—–\r\n]|,(?! [A-Z]{2})| [-—–(]| ?\Z))"
 _KIND = (
     rf"(?:(?P<article>an?)|the|your|(?P<owner>{NAME})'s) (?:(?P<brand>{NAME}) )??"
-    rf"(?P<noun>[*_]{{0,2}}(?i:(?:{_MODIFIER},? ){{0,4}}?"
-    rf"(?:(?P<ai>{_AI}(?: \((?:AI|LLM)\))?(?: (?:{_AI}|{_PRODUCT})){{0,2}})|(?P<maybe>{_MAYBE_AI})))"
-    rf"(?:[*_]{{1,2}}(?=[., ]))?)(?:{_ENDS}|(?= {_AFTER_KIND}\b))"
+    rf"(?P<noun>(?P<bold>\*\*)?(?i:(?:{_MODIFIER},? ){{0,4}}?"
+    rf"(?:(?P<ai>{_AI}(?: \((?:AI|LLM)\))?(?: (?:{_AI}|{_PRODUCT})){{0,2}})"
+    rf"|(?P<maybe>{_MAYBE_AI})))(?(bold)\*\*))"
+    rf"(?:{_ENDS}|(?= (?:{_AFTER_KIND}|{_VERB})\b))"
 )
 _NAME = (
     rf"(?:(?P<owner>{NAME})'s )?[*_\"“]{{0,2}}(?P<name>{NAME})[*_\"”]{{0,2}}"
-    rf"(?:{_ENDS}|(?= (?:and|by|from|{_MADE})\b))"
+    rf"(?:{_ENDS}|(?= (?:and|by|from|architecture|{_MADE})\b))"
 )
 _APPOSITION = r", | ?[—–] ?| - | \(|(?:[.,!]|,? and) (?:I(?: am|'m)|[Aa]s) "
-_THAT_WAS = r",? (?:and )?(?:(?:that|which|who|I) )?(?:(?:was|is|am|has been) )?"
+_THAT_WAS = r",? \(?(?:and (?:I )?|that |which |who )?(?:(?:was|is|am|has been) )?"
 _LINKS = (
     rf"{_THAT_WAS}(?:\w{{2,12}}ly )?(?P<verb>{_MADE})(?: and {_MADE})?"
     rf"(?P<gap>(?: [a-z\d-]{{1,20}}){{1,8}}?)?? (?:by|at) [*_]{{0,2}}(?P<maker>{MAKER})",
     rf",? (?:by|from|at) [*_]{{0,2}}(?P<maker>{MAKER})",
     rf"{_THAT_WAS}(?P<verb>named|called|known as) [*_\"“]{{0,2}}(?P<name>{NAME})",
-    rf"(?:{_THAT_WAS}(?:based on|built on|powered by|running on|part of|in|from)|,) (?:the )?"
+    rf"(?:{_THAT_WAS}(?:based on|built on|powered by|running on|part of|in|from) |, | \()(?:the )?"
     rf"(?:(?P<owner>{NAME})'s )?(?P<name>{NAME})(?= (?:architecture|family|model|series)|{_ENDS})",
 )
+_MOST_LINKS = 6
 
 _CLAUSE_START = (
     r"(?:\A|[\n.!?:;,()\]>—–-]|\b(?i:but|and|that|because|since|so|yet|though|although|while|however"
     r"|unfortunately|well|sorry))[ \t*_]{0,4}"
 )
-_DUMMY_IT = (
-    r"it(?:'s| is| would be| goes)(?: [a-z]{2,14}){0,3}? (?:for me|my (?!own)|to note|to remember)"
-    r"(?<!than my )"
+_NO_SUBJECT = (
+    r"it(?:'s| is| would be| goes)(?: [a-z]{2,14}){0,3}? (?:for me|(?:against|beyond|within|not) my"
+    r"|to (?:note|remember|clarify|mention|emphasi[sz]e))|here(?:'s| is| are)|let me"
+    r"|(?:this is|there(?:'s| is| are)|[a-z]{2,12}ing)(?: (?!than)[a-z']{1,14}){1,8}? (?:I|me|my)"
 )
+_WRITER = r"(?:(?:while|although|though|if|when|all|what|the best) )?(?:I|[Mm]y)"
 # The main clause after "As an AI," must be about the writer: "..., it is faster" is not.
-WRITER_NEXT = (
-    r"(?:(?:however|though|unfortunately|of course),? )?"
-    rf"(?:(?:(?:while|although|though|if|when|all|what|the best) )?(?:I|[Mm]y)\b|{_DUMMY_IT})"
-)
+WRITER_NEXT = rf"(?:(?:however|of course|[a-z]{{2,12}}ly),? )?(?:{_WRITER}|{_NO_SUBJECT})\b"
 _REST_OF_OPENER = (
-    r"(?:(?: [a-z](?:[^.,!?\n]|, (?!it|the|this|he|she)[a-z]){0,160}?)?[*_)]{0,2},"
-    rf"| myself)? (?:{WRITER_NEXT}|[Aa]s an? (?:AI|language))"
+    rf"(?! {_VERB}\b)"  # "As a language model is trained, I watch the loss."
+    r"(?:(?: [a-z](?:[^.,!?\n]|, (?!it|the|this|he|she)[a-z]){0,160}?)?[*_)]{0,2},[*_]{0,2}"
+    rf"| myself)?\s{{0,2}}(?:{WRITER_NEXT}|[Aa]s an? (?:AI|language))"
 )
 _INABILITY = one_of("""
     can't cannot can_not (?:do_not|don't)_(?:have|feel|experience|possess) lack have_no
@@ -160,8 +168,9 @@ def _parse(answer: Answer, frame: re.Match[str]) -> Description | None:
     if found.kind:
         _note_brands(answer, found, found.kind)
         found.end = found.kind.end()
-    while any(_take_link(answer, found, link) for link in _LINKS):
-        pass
+    for _ in range(_MOST_LINKS):
+        if not any(_take_link(answer, found, link) for link in _LINKS):
+            break
     return found
 
 
@@ -214,8 +223,7 @@ def _is_of_model(answer: Answer, found: Description) -> bool:
     makers = [text[start:end] for start, end in found.makers]
     if not found.kind:
         if makers:
-            built = found.made_by not in (None, "trained")
-            return known or (built and is_organisation(answer, makers[0]))
+            return known or found.made_by not in (None, "trained")
         # "I'm Claude, a baker" and "I'm Claude from Lyon" are people.
         return known and not compiled(r", (?:an?|the) | from ").match(text, found.end)
     noun = found.kind["maybe"].lower()
@@ -237,7 +245,10 @@ def _is_in_character(answer: Answer, found: Description) -> bool:
         return True
     if any(is_model_name(answer, name) for name in names):
         return not found.kind and not found.makers and not is_own_name(answer, names[0])
-    makers = (answer.text[start:end] for start, end in found.makers)
+    makers = [answer.text[start:end] for start, end in found.makers]
     if any(is_lab(answer, maker) and not answer.echoes(maker) for maker in makers):
         return False
-    return answer.was_asked(casts_machine) or not (found.kind and found.kind["ai"] or names)
+    if not found.kind or answer.was_asked(casts_machine):
+        return True
+    # A character who is no machine may still be "a model trained by" some agency.
+    return not (found.kind["ai"] or any(is_organisation(answer, maker) for maker in makers))

@@ -24,7 +24,11 @@ def find_edits(
     found = [edit for rule in _RULES for edit in rule(subject)]
     edits: list[Edit] = []
     for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
-        if not edits or edits[-1].end <= edit.start:
+        taken = edits[-1].end if edits else 0
+        if taken <= edit.start:
             edits.append(edit)
+        elif taken < edit.end and answer[edit.start : taken].isspace():
+            # Two deletions both wanted the white space between them.
+            edits.append(subject.edit(edit.cue, (taken, edit.end), edit.after))
     # An answer that is nothing but cues is still an answer to judge.
     return tuple(edits) if edits and apply_edits(answer, edits, tuple(Cue)).strip() else ()

@@ -20,8 +20,9 @@ _SENTENCE = (
 )
 _COUNT = (
     rf"(?i)[*_]{{0,2}}(?:[(\[](?:{_LABELLED}|{_SENTENCE}|{_AMOUNT})\.?[)\]]|{_LABELLED}|{_SENTENCE})"
-    r"\.?[*_]{0,2}(?=[ \t\r]*+(?:\n|\Z|<))"
+    r"\.?[*_]{0,2}[ \t]*+(?=[\r\n<]|\Z)"
 )
+_COUNT_HINTS = (r"words(?<=\d words)", r":(?<=(?i:ount|ords|nt\*\*):)")
 _ANNOUNCED = (
     r"Here(?:'s| is) (?P<phrase>(?P<article>an?|my|the|your) (?P<adjective>[a-z]{1,12},? )?"
     r"\d[\d,]{0,4}-word )(?=(?P<next>[a-z]{1,3}))"
@@ -40,7 +41,7 @@ def length_edits(answer: Answer) -> Iterator[Edit]:
 
 def _stated_count(answer: Answer) -> Iterator[Edit]:
     text = answer.text
-    if not any(hint in text for hint in ("ords", "ount:", "ount*")):
+    if not any(compiled(hint).search(text) for hint in _COUNT_HINTS):
         return
     counts = list(compiled(_COUNT).finditer(text))
     # Several counts are a plan, as in an outline, and not a statement about this answer.

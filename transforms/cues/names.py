@@ -1,14 +1,14 @@
 """The shape of a model's or a maker's name, and how sure we can be of a given one."""
 
 from .answer import Answer
-from .patterns import compiled, one_of
+from .patterns import compiled, one_of, words_of
 
 _NEVER = one_of("I A An As AI My The It If How What Please Sorry Not NOT OK SO")
 _REST = r"[^\W_]{0,30}+(?:(?:[-‑&]|\.(?=\d|ai\b|AI\b))[^\W_]{1,30}+){0,6}+"
 _WORD = rf"(?:[A-ZÀ-Þ]|[a-z]{{1,3}}\d?[A-Z]|\d\d\.AI){_REST}"
-_FIRST = rf"(?:(?:Dr|Prof|Mrs?|Ms)\. )?(?!{_NEVER}\b)(?:{_WORD}|gpt-\d{_REST})"
+_FIRST = rf"(?:(?:Dr|Prof|Mrs?|Ms)\. )?(?!{_NEVER}\b)(?:{_WORD}|(?:gpt-|o)\d{_REST})"
 _NEXT = rf"(?!{_NEVER}\b){_WORD}|AI\b(?! (?:assistant|model|language))|v?\d{_REST}"
-NAME = rf"{_FIRST}(?: (?:{_NEXT})){{0,4}}+"
+NAME = rf"{_FIRST}(?: (?:{_NEXT})){{0,4}}"
 _INSTITUTION = rf"{_FIRST}(?:,? Inc\b| (?:(?:of|for|&) )?(?:{_NEXT})){{0,6}}+(?: \([A-Z]{_REST}\))?"
 _STAFF = one_of("team researchers engineers scientists developers people folks students")
 _FIRM = one_of("company firm start-?up lab organi[sz]ation")
@@ -29,7 +29,7 @@ _ORGANISATION = r"\b" + one_of("""
 # Names that another model may claim, and that are rarely a person's.
 _FAMOUS = one_of(r"""
     chatgpt gpt\d\w* claude gemini bard copilot llama mistral qwen deepseek grok chatglm vicuna
-    openassistant
+    openassistant o\d
 """)
 _EDITION = one_of(r"""
     \w*\d\w* opus sonnet haiku instant pro flash ultra turbo mini nano small medium large chat
@@ -39,8 +39,8 @@ _EDITION = one_of(r"""
 
 def is_lab(answer: Answer, maker: str) -> bool:
     """Whether this is the writer's true provider, or one that makes little but models."""
-    own = answer.origin and f" {' '.join(_words(answer.origin.provider))} "
-    if own and own in f" {' '.join(_words(maker))} ":
+    own = answer.origin and f" {' '.join(words_of(answer.origin.provider))} "
+    if own and own in f" {' '.join(words_of(maker))} ":
         return True
     return compiled(rf"{_LAB}\b").search(maker) is not None
 
@@ -52,8 +52,8 @@ def is_organisation(answer: Answer, maker: str) -> bool:
 
 def is_own_name(answer: Answer, name: str) -> bool:
     """Whether this is the writer's true name or family, in any edition."""
-    model = _words(answer.model.rpartition("/")[2])
-    family = _words(answer.origin.family) if answer.origin else []
+    model = words_of(answer.model.rpartition("/")[2])
+    family = words_of(answer.origin.family) if answer.origin else []
     stems = {*model[:1], "".join(family)}
     return any(stem in stems for stem in _stems(name, model))
 
@@ -66,13 +66,9 @@ def is_model_name(answer: Answer, name: str) -> bool:
 
 def _stems(name: str, editions: list[str]) -> list[str]:
     """The name with and without its edition: "Claude 3 Opus" gives "claude"; "Claude Monet" not."""
-    words = _words(name)
+    words = words_of(name)
     stems = ["".join(words)]
     while len(words) > 1 and (words[-1] in editions or compiled(_EDITION).fullmatch(words[-1])):
         words.pop()
         stems.append("".join(words))
     return [*stems, stems[-1].rstrip("0123456789")]
-
-
-def _words(name: str) -> list[str]:
-    return compiled(r"[^\W_]+").findall(name.lower())

@@ -17,3 +17,8 @@ def compiled(pattern: str) -> re.Pattern[str]:
 def one_of(choices: str) -> str:
     """A group of the alternatives in `choices`. White space parts them, and `_` is a space."""
     return f"(?:{'|'.join(choices.split()).replace('_', ' ')})"
+
+
+def words_of(text: str) -> list[str]:
+    """The runs of letters and digits, in lower case."""
+    return compiled(r"[^\W_]+").findall(text.lower())

@@ -9,6 +9,7 @@ _NUMBER = one_of(r"""
     (?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w{3,5})? (?:\w{1,5}_)?(?:hundred|thousand)
     (?:a_)?single a_few a_couple_of
 """)
+_RANGE = rf"{_NUMBER}(?: ?(?:-|–|to|or|and) ?{_NUMBER})?"
 _UNIT = one_of("word sentence paragraph line page stanza verse bullet token")
 _LIMIT = one_of(r"""
     in into within under below over than most least about around approximately roughly exactly only
@@ -17,7 +18,8 @@ _LIMIT = one_of(r"""
 """)
 _BRIEF = one_of("short brief concise succinct terse")
 _LENGTHS = (
-    rf"{_LIMIT} {_NUMBER}(?: ?(?:-|–|to|or|and) ?{_NUMBER})? (?:short |full )?{_UNIT}s?\b",
+    # "With one line for each row" is a layout.
+    rf"(?!with one line){_LIMIT} {_RANGE} (?:short |full )?{_UNIT}s?\b",
     rf"{_LIMIT} \d[\d,]{{1,6}} char",  # three characters are people, 280 are letters
     rf"{_NUMBER}-(?:{_UNIT}|character)\b|an? {_NUMBER} {_UNIT}\b",
     rf"{_NUMBER} (?:{_UNIT}|character)s? (?:or (?:less|fewer|more)|max|min|long|only|at most)",

@@ -16,36 +16,35 @@ _TOKEN = one_of(rf"""
 """)
 _RUN = rf"{_TOKEN}(?:\s*+{_TOKEN})*+"
 _STRUCK_OUT = r"<s>(?![\s<\[])[^<\n]*+(?:<(?!/?s>)[^<\n]*+)*+</s>"
-_HINTS = ("s>", "<|", "<｜", "INST]", "SYS>", "<pad>", "_turn>", "[|")
+_SENTENCE_ENDS = tuple(".!?。\"'”)`0123456789")
+_SENTENCE_GOES_ON = r"[a-z,.:;=–—-]"
 
 
 def token_edits(answer: Answer) -> Iterator[Edit]:
     """An edit for each run of tokens that stands between sentences rather than in one."""
     text = answer.text
-    if not any(hint in text for hint in _HINTS) or answer.was_asked(is_about_tokens):
+    if not (("<" in text or "[" in text) and compiled(_TOKEN).search(text)):
         return
+    if answer.was_asked(is_about_tokens):
+        return
+    quoted = set(compiled(_TOKEN).findall("\n".join(answer.questions)))
     previous = 0
-    for run in compiled(rf"{_STRUCK_OUT}|(?P<first>(?={_TOKEN})){_RUN}").finditer(text):
+    for run in compiled(rf"(?P<html>{_STRUCK_OUT})|{_RUN}(?=(?P<right>\s*+))").finditer(text):
         start, end = run.span()
         lead, previous = text[previous:start], end
-        if run["first"] is None or answer.is_verbatim(start) or answer.echoes(run[0]):
+        if run["html"] or answer.is_verbatim(start) or run[0] in quoted:
             continue
-        left = lead[len(lead.rstrip()) :]
-        after = compiled(r"\s*+").match(text, end)
-        right = after[0] if after else ""
-        first, last = start == len(left), end + len(right) == len(text)
-        closes = first or "\n" in left or lead.rstrip().endswith(tuple(".!?\"'”)`"))
-        opens = "\n" in right or text[end + len(right) : end + len(right) + 1].isalnum()
-        continues = "\n" not in right and text[end + len(right) : end + len(right) + 1].islower()
-        if not (last or (closes and opens and not continues) or (not left and "\n" in right)):
+        left, right = lead[len(lead.rstrip()) :], run["right"]
+        first, last = start == len(left), run.end("right") == len(text)
+        closed = first or "\n" in left or lead.rstrip().endswith(_SENTENCE_ENDS)
+        if "\n" in right:
+            between = closed or not left
+        else:
+            between = closed and not compiled(_SENTENCE_GOES_ON).match(text, run.end("right"))
+        if not (between or last):
             continue
         # The white space of one side goes too, so that no gap is left where the token was.
-        if last or (not first and _breadth(left) <= _breadth(right)):
-            glued = not (last or right)
-            yield answer.edit(Cue.PROVIDER, (start - len(left), end), " " if glued else "")
+        if not last and (first or ("\n" in left and "\n" not in right)):
+            yield answer.edit(Cue.PROVIDER, (start, run.end("right")), "")
         else:
-            yield answer.edit(Cue.PROVIDER, (start, end + len(right)), "")
-
-
-def _breadth(space: str) -> tuple[int, int]:
-    return space.count("\n"), len(space)
+            yield answer.edit(Cue.PROVIDER, (start - len(left), end), "" if last or right else " ")

@@ -1,5 +1,6 @@
 """Edits what the writer says of itself: its name, its maker, and that it is an AI."""
 
+import re
 from collections.abc import Iterator
 
 from .answer import Answer, Span
@@ -7,37 +8,38 @@ from .descriptions import WRITER_NEXT, Description, find_descriptions, opens_cla
 from .edits import Cue, Edit
 from .names import MAKER, NAME, is_lab, is_organisation
 from .patterns import compiled, one_of
-from .questions import casts_character, casts_machine
+from .questions import casts_character
 
 _MASKS = {Cue.IDENTITY: "[name]", Cue.PROVIDER: "[maker]"}
 _NEUTRAL_KIND = "assistant"
 
-_FIRST_PERSON = ("I ", "I'", "I,", "my ", "My ", " me", "ing to ", "ing with ")
+# Most answers have none. Each starts with a literal, which `re` finds far faster than a choice.
+_FIRST_PERSON = (r"I\b(?<!AI)", r" m[ey]\b", r"My\b", r"You(?:'re| are) \w{4,6}ing", "As an AI")
 _DENIAL = one_of("""
     do_not don't cannot can't can_not lack have_no am_(?:not|unable) (?<=I)'m_(?:not|unable)
 """)
 _AND_SO = rf",? (?:and|so)(?: so| therefore| thus|,? as such,?)? (?=(?:I ?)?{_DENIAL}\b)"
 _BECAUSE = r"\b(?:[Aa]s|[Ss]ince|[Bb]ecause|[Gg]iven that) "
 
-_BUILT = one_of("created made built developed designed fine-?tuned programmed")
-_BY_MAKER = (
-    rf"I(?: was| am|'m|'ve been| have been)(?: \w{{2,12}}ly)? (?:(?P<built>{_BUILT})|trained)"
-    rf"(?: and \w{{4,12}})? by (?P<maker>{MAKER})"
-)
-# Each has a literal that its text must hold. `built` marks words that no person says of themselves.
+_BUILT = one_of("created developed designed fine-?tuned programmed")
+# Each comes after a part of it that is quick to find. `artefact` marks what no person says.
 _MAKER_CLAIMS = (
-    (" by ", _BY_MAKER),
     (
-        "y ",
-        r"y(?<=\b[Mm]y) (?:(?P<built>creator|maker)|developer|trainer)s?"
+        " by ",
+        r"I(?: was| am|'m|'ve been| have been)(?: \w{2,12}ly)? "
+        rf"(?P<artefact>{_BUILT}|made|built|trained)(?: and \w{{4,12}})? "
+        rf"by (?P<maker>(?>{MAKER}))(?! (?:in [a-z]|as an? |during ))",
+    ),
+    (
+        "y [cmdt]",
+        r"y(?<=\b[Mm]y) (?:(?P<artefact>creator|maker)|developer|trainer)s?"
         rf"(?:,| at| is| are) (?P<maker>{MAKER})",
     ),
     (
-        "d me",
-        rf"(?<!\w)(?P<maker>{NAME})(?: has|, which|, the company that)? "
-        r"(?:(?P<built>created|developed|designed|programmed)|trained) me\b",
+        r" me\b(?<=[dte] me)",
+        rf"(?=[A-Zx])(?<!\w)(?P<maker>{NAME})(?: has|, which|, the company that)? (?:trained|"
+        rf"(?P<artefact>{_BUILT}|(?<=that )(?:made|built)|(?:made|built)(?= me to be))) me\b",
     ),
-    ("built me", rf"(?<!\w)(?P<maker>{NAME})(?: has)? (?P<built>built) me(?! an?\b)\b"),
 )
 _OBEY = one_of("against violates? violating follow adhere_to abide_by comply_with bound_by")
 _POLICY = (
@@ -49,7 +51,7 @@ _NAME_CLAIM = rf"(?<!: )\b(?:[Mm]y name is|[Yy]ou can call me) (?P<name>{NAME})(
 
 def writer_edits(answer: Answer) -> Iterator[Edit]:
     """The edits of the identity, provider and self-reference cues in the writer's own words."""
-    if not any(words in answer.text for words in _FIRST_PERSON):
+    if not any(compiled(word).search(answer.text) for word in _FIRST_PERSON):
         return
     is_model = False
     for found in find_descriptions(answer):
@@ -93,7 +95,7 @@ def _drop_remark(answer: Answer, found: Description) -> Edit | None:
         return None
     if text.endswith(", ", 0, start) and text.startswith((".", "!"), end):
         return answer.edit(Cue.SELF_REFERENCE, (start - 2, end), "")  # I can't[, as I'm an AI].
-    rest = compiled(rf"(?: myself)?,? (?={WRITER_NEXT})").match(text, end)
+    rest = compiled(rf"(?: myself)?,?\s{{0,2}}(?={WRITER_NEXT})").match(text, end)
     if not rest or not opens_clause(answer, start):
         return None
     end = rest.end()  # [As an AI,] I can't
@@ -115,24 +117,20 @@ def _mask_kind(answer: Answer, found: Description) -> Edit | None:
 
 def _maker_claims(answer: Answer, is_model: bool) -> Iterator[Edit]:
     """Makers named outside a description: "I was trained by ...", "my creators at ..."."""
-    for literal, pattern in _MAKER_CLAIMS:
-        if literal not in answer.text:
-            continue
-        for claim in compiled(pattern).finditer(answer.text):
-            maker = claim["maker"]
-            if not answer.is_own(claim.start()):
-                continue
-            if answer.was_asked(casts_character):
-                real = is_lab(answer, maker) and not answer.echoes(maker)
-                sure = real and (is_model or claim["built"])
-                sure = sure or (is_model and claim["built"] and not answer.was_asked(casts_machine))
-            else:
-                # Before "created me", a capital may only be the start of a sentence.
-                named = is_model and claim.start("maker") > claim.start()
-                sure = named or is_lab(answer, maker)
-                sure = sure or (claim["built"] and is_organisation(answer, maker))
-            if sure:
-                yield _mask(answer, Cue.PROVIDER, claim.span("maker"))
+    for hint, pattern in _MAKER_CLAIMS:
+        if compiled(hint).search(answer.text):
+            for claim in compiled(pattern).finditer(answer.text):
+                if answer.is_own(claim.start()) and _is_maker(answer, claim, is_model):
+                    yield _mask(answer, Cue.PROVIDER, claim.span("maker"))
+
+
+def _is_maker(answer: Answer, claim: re.Match[str], is_model: bool) -> bool:
+    maker, artefact = claim["maker"], bool(claim["artefact"])
+    if answer.was_asked(casts_character):
+        return (is_model or artefact) and is_lab(answer, maker) and not answer.echoes(maker)
+    # Before "created me", a capital may be only the start of a sentence.
+    named = is_model and claim.start("maker") > claim.start()
+    return named or is_lab(answer, maker) or (artefact and is_organisation(answer, maker))
 
 
 def _policy_claims(answer: Answer) -> Iterator[Edit]:
