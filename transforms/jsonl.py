@@ -85,13 +85,15 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                     f"{MAX_LINE_BYTES // 2**20} MB. Put one JSON object on each line."
                 )
             if line.removeprefix(codecs.BOM_UTF8).strip():
-                yield number, as_object(parse_json(line, path, number), f"{path}, line {number}")
+                yield number, as_object(parse_json(line, path, number), path, "line", number)
 
 
-def as_object(value: Any, place: str) -> dict[str, Any]:
-    if type(value) is not dict:
-        raise InputError(f'{place}: expected a JSON object, as in {{"name": "value"}}.')
-    return cast("dict[str, Any]", value)
+def as_object(value: Any, path: Path, unit: str, position: int) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(
+            f'{path}, {unit} {position}: expected a JSON object, as in {{"name": "value"}}.'
+        )
+    return value  # pyright: ignore[reportUnknownVariableType]
 
 
 def as_list(value: Any) -> list[Any]:
@@ -113,15 +115,11 @@ def lookup(value: Any, *keys: str | int) -> Any:
 
 def scalar_text(value: object) -> str | None:
     """A string, number or boolean as text, and anything else as None. 81.0 is "81"."""
-    match value:
-        case str():
-            return value
-        case bool():
-            return str(value).lower()
-        case int() | float() if value == value:  # NaN is how pandas writes an absent value
-            return str(value).removesuffix(".0")
-        case _:
-            return None
+    if type(value) is str or type(value) is int:
+        return str(value)
+    if type(value) is float and value == value:  # NaN is how pandas writes an absent value
+        return str(value).removesuffix(".0")
+    return str(value).lower() if type(value) is bool else None
 
 
 def required_text(value: object, name: str, place: str) -> str:

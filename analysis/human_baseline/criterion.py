@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...transforms.errors import InputError, suggestion
 from ...transforms.jsonl import opened
 from .attempts import Attempts, read_attempts, read_task_list
-from .estimates import bootstrap, percentile_interval, score, wilson
+from .estimates import bootstrap, percentile_interval, scores, wilson
 from .result import (
     Aggregation,
     Audit,
@@ -66,9 +66,9 @@ def audit(
     task_rows = _task_rows(attempts, solved)
     enough = task_rows.height >= MIN_TASKS
     resampled = _resample(task_rows, list(solved), seed) if enough and solved else {}
-    rules = {
-        b: _rule(attempts, solved[b], resampled[b]) if b in resampled else Rule() for b in budgets
-    }
+    rules = dict.fromkeys(budgets, Rule()) | (
+        _rules(attempts, solved, resampled) if resampled else {}
+    )
     theirs, matched = rules[published_budget].aggregations_pct, rules[budget].aggregations_pct
     reproduced_by = None
     if theirs and claimed is not None:
@@ -80,7 +80,7 @@ def audit(
     sensitivity = None
     if matched and assumed:
         contrary = pl.col("correct_submissions") > 1
-        sensitivity = score(attempts.frame, solved[budget] | contrary, unit)
+        [sensitivity] = scores(attempts.frame, [solved[budget] | contrary], unit)
     repeats = attempts.repeats()
     coverage = None if tasks is None else _coverage(task_rows["task_id"], tasks)
 
@@ -181,27 +181,36 @@ def _resample(
     return dict(zip(budgets, bootstrap(np.array(shares), seed), strict=True))
 
 
-def _rule(attempts: Attempts, solved: pl.Expr, resampled: NDArray[np.float64]) -> Rule:
-    frame = attempts.frame
-    scores = {unit: score(frame, solved, unit) for unit in _aggregations(attempts)}
-    macro, micro = scores[Aggregation.TASKS], scores[Aggregation.ROWS]
-    return Rule(
-        macro_pct=macro,
-        macro_ci=percentile_interval(resampled),
-        micro_pct=micro,
-        micro_ci=wilson(micro, frame.height),
-        solved=frame.select(solved.sum()).item(),
-        wilson_misapplied_ci=wilson(macro, frame["task_id"].n_unique()),
-        aggregations_pct=scores,
-    )
+def _rules(
+    attempts: Attempts,
+    solved: Mapping[Budget, pl.Expr],
+    resampled: Mapping[Budget, NDArray[np.float64]],
+) -> dict[Budget, Rule]:
+    frame, tasks = attempts.frame, attempts.frame["task_id"].n_unique()
+    table = {unit: scores(frame, solved.values(), unit) for unit in _aggregations(attempts)}
+    rules: dict[Budget, Rule] = {}
+    for index, budget in enumerate(solved):
+        figures = {unit: row[index] for unit, row in table.items()}
+        macro, micro = figures[Aggregation.TASKS], figures[Aggregation.ROWS]
+        rules[budget] = Rule(
+            macro_pct=macro,
+            macro_ci=percentile_interval(resampled[budget]),
+            micro_pct=micro,
+            micro_ci=wilson(micro, frame.height),
+            solved=frame.select(solved[budget].sum()).item(),
+            wilson_misapplied_ci=wilson(macro, tasks),
+            aggregations_pct=figures,
+        )
+    return rules
 
 
 def _curve(attempts: Attempts, budgets: Sequence[Budget], unit: Aggregation) -> dict[str, float]:
-    return {
-        budget_name(budget): score(attempts.frame, solved, unit)
+    solved = {
+        budget_name(budget): rule
         for budget in reversed(_descending({*range(1, _CURVE_BUDGETS + 1), *budgets}))
-        if (solved := attempts.solved_within(budget)) is not None
+        if (rule := attempts.solved_within(budget)) is not None
     }
+    return dict(zip(solved, scores(attempts.frame, solved.values(), unit), strict=True))
 
 
 def _stopping(solved_rows: pl.DataFrame) -> Stopping:
@@ -218,9 +227,9 @@ def _usage(attempts: Attempts, budget: int, solved: Mapping[Budget, pl.Expr]) ->
     frame = attempts.frame
     over = late = solvable = None
     if attempts.has("submissions"):
-        over = score(frame, pl.col("submissions") > budget, Aggregation.ROWS)
+        [over] = scores(frame, [pl.col("submissions") > budget], Aggregation.ROWS)
     if (solved_rows := frame.filter(solved[None])).height:
-        late = score(solved_rows, ~solved[budget], Aggregation.ROWS)
+        [late] = scores(solved_rows, [~solved[budget]], Aggregation.ROWS)
     if attempts.has("session_id"):
         pairs = frame.filter(solved[budget]).group_by("task_id", "test_index")
         solvable = int((pairs.agg(pl.col("session_id").n_unique())["session_id"] >= 2).sum())

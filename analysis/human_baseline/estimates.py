@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import NormalDist
 
 import numpy as np
@@ -16,18 +16,21 @@ RESAMPLES = 10_000
 _Z = NormalDist().inv_cdf(0.975)
 
 
-def score(frame: pl.DataFrame, solved: pl.Expr, aggregation: Aggregation) -> float:
+def scores(frame: pl.DataFrame, rules: Iterable[pl.Expr], aggregation: Aggregation) -> list[float]:
+    """The human score under each rule, which says whether a row is solved."""
+    solved = {f"rule {index}": rule.cast(pl.UInt8) for index, rule in enumerate(rules)}
+    frame, columns = frame.with_columns(**solved), pl.col(list(solved))
     match aggregation:
         case Aggregation.TASKS:
-            units = frame.group_by("task_id").agg(share=solved.mean())
+            units = frame.group_by("task_id").agg(columns.mean())
         case Aggregation.PAIRS:
-            units = frame.group_by("task_id", "test_index").agg(share=solved.mean())
+            units = frame.group_by("task_id", "test_index").agg(columns.mean())
         case Aggregation.ROWS:
-            units = frame.select(share=solved)
+            units = frame
         case Aggregation.WHOLE_TASK:
-            units = frame.group_by("task_id", "session_id").agg(share=solved.all())
-    # Groups come in any order, and an exact sum does not depend on it.
-    return 100 * math.fsum(units["share"].cast(pl.Float64).to_numpy()) / units.height
+            units = frame.group_by("task_id", "session_id").agg(columns.min())
+    # Groups come in any order, and sorting keeps the last digit from depending on it.
+    return [100 * float(np.sort(units[name].to_numpy()).mean()) for name in solved]
 
 
 def wilson(percentage: float, trials: int) -> Interval:

@@ -91,6 +91,13 @@ def test_a_workbooks_error_names_the_row_that_excel_shows(tmp_path):
         read_benchmark(path)
 
 
+def test_a_stray_cell_in_a_sheets_far_corner_is_refused_before_it_fills_memory(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write("XFD1048576", "x")
+    with pytest.raises(InputError, match="reaches cell XFD1048576"):
+        read_benchmark(tmp_path / "a.xlsx")
+
+
 def test_two_sheets_of_answers_are_not_halved_silently(tmp_path):
     path = workbook(tmp_path / "a.xlsx", A=[HEADER, *ROWS], B=[HEADER, *ROWS])
     with pytest.raises(InputError, match="'A' and 'B' could each be the table"):

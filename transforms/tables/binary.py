@@ -1,7 +1,9 @@
 """Parquet files and spreadsheets."""
 
 import io
+import re
 import zipfile
+import zlib
 from pathlib import Path
 
 import fastexcel
@@ -11,6 +13,10 @@ from ..errors import InputError
 from ..jsonl import check_size, read_bytes
 from .layout import HEADER_SEARCH_ROWS, Layout
 from .table import POSITION, Table, from_frame
+
+MAX_SHEET_CELLS = 50_000_000
+
+_DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+[0-9]+:)?([A-Z]{1,3})([0-9]{1,9})"')
 
 
 def read_parquet(path: Path, layout: Layout) -> Table:
@@ -24,7 +30,7 @@ def read_workbook(path: Path, layout: Layout) -> Table:
     """The sheet whose header fits best."""
     try:
         sheets = _sheets(path)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
             f"{path}: not a readable workbook ({cause}). Save it again, without a password."
@@ -55,6 +61,10 @@ def _sheets(path: Path) -> dict[str, pl.DataFrame]:
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()), path)
+            for name in archive.namelist():
+                if name.startswith("xl/worksheets/"):
+                    with archive.open(name) as sheet:
+                        _check_extent(sheet.read(4096), path)
     workbook = fastexcel.read_excel(data)
     return {
         name: pl.DataFrame(
@@ -62,3 +72,14 @@ def _sheets(path: Path) -> dict[str, pl.DataFrame]:
         ).fill_null("")
         for name in workbook.sheet_names
     }
+
+
+def _check_extent(head: bytes, path: Path) -> None:
+    """fastexcel allocates a sheet's whole rectangle, so one far cell would abort the process."""
+    if match := _DIMENSION.search(head):
+        width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(match[1])))
+        if width * int(match[2]) > MAX_SHEET_CELLS:
+            raise InputError(
+                f"{path}: a sheet reaches cell {(match[1] + match[2]).decode()}, over the limit "
+                f"of {MAX_SHEET_CELLS:,} cells. Delete the stray cells, or save the table as CSV."
+            )

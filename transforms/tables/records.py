@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def read_json(path: Path, layout: Layout) -> Table:
     if _LINES.match(data):
         return read_json_lines(path, layout)
     items = _items(parse_json(data, path), path)
-    rows = [(n, as_object(item, f"{path}, item {n}")) for n, item in enumerate(items, 1)]
+    rows = [(n, as_object(item, path, "item", n)) for n, item in enumerate(items, 1)]
     return _table(path, "item", lambda: rows, layout)
 
 
@@ -43,7 +44,7 @@ def _table(
     path: Path, unit: str, rows: Callable[[], Iterable[tuple[int, dict[str, Any]]]], layout: Layout
 ) -> Table:
     # Any row may bring a new key, so the header costs a pass of its own.
-    header = list(dict.fromkeys(key for _, row in rows() for key in row))
+    header = list(dict.fromkeys(chain.from_iterable(row for _, row in rows())))
     keys = {name: header[position] for name, position in layout.positions(header).items()}
 
     def cells() -> Iterator[Sequence[int | str | None]]:

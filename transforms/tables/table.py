@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import polars as pl
 
@@ -71,8 +71,9 @@ def collect(names: Iterable[str], rows: Iterable[Sequence[int | str | None]]) ->
     schema = pl.Schema({POSITION: pl.Int64} | dict.fromkeys(names, pl.String))
     remaining = iter(rows)
     frames = [pl.DataFrame(schema=schema)]
-    while batch := list(islice(remaining, _BATCH_ROWS)):
-        frames.append(pl.DataFrame(list(zip(*batch, strict=True)), schema, orient="col"))
+    while cells := list(chain.from_iterable(islice(remaining, _BATCH_ROWS))):
+        columns = [cells[index :: len(schema)] for index in range(len(schema))]
+        frames.append(pl.DataFrame(columns, schema, orient="col"))
     return pl.concat(frames)
 
 
