@@ -96,6 +96,19 @@ def test_a_bad_answer_names_its_line(folder, row, cause):
         read_benchmark(folder)
 
 
+@pytest.mark.parametrize("part", ["model_answer", "model_answer/oak.jsonl"])
+def test_answers_given_without_their_folder_point_to_it(folder, part):
+    with pytest.raises(InputError, match="need their questions"):
+        read_benchmark(folder / part)
+
+
+def test_a_conversation_past_the_limit_of_turns_is_refused(tmp_path):
+    write(tmp_path / "question.jsonl", {"question_id": 1, "turns": ["?"] * 50_000})
+    write(tmp_path / "model_answer/oak.jsonl", answer(1, *["!"] * 50_000))
+    with pytest.raises(InputError, match=r"line 1: .* over the limit of 1,000 turns"):
+        read_benchmark(tmp_path)
+
+
 def test_arena_hards_first_layout_wraps_turns_in_objects(tmp_path):
     write(tmp_path / "question.jsonl", {"question_id": "a1", "turns": [{"content": "Why?"}]})
     write(tmp_path / "model_answer/oak.jsonl", answer("a1", {"content": "So.", "token_len": 2}))

@@ -99,6 +99,15 @@ def test_the_harnesss_results_file_names_the_model(tmp_path):
     assert (benchmark.responses[0].model, len(benchmark.files)) == ("elm", 2)
 
 
+def test_the_harnesss_output_folder_gives_every_model_in_it(tmp_path):
+    harness_samples(tmp_path / "acme__oak", {})
+    harness_samples(tmp_path / "acme__elm", {})
+    assert [(r.model, r.question_id) for r in read_benchmark(tmp_path).responses] == [
+        ("acme/elm", "sums/0"),
+        ("acme/oak", "sums/0"),
+    ]
+
+
 def test_log_likelihoods_are_not_answers(tmp_path):
     with pytest.raises(InputError, match="line 1: there is no generated text"):
         read_benchmark(harness_samples(tmp_path, {"resps": [[["-1.5", "False"]]]}))

@@ -62,6 +62,7 @@ SAVED = {
     "typed.csv": "\n".join(", ".join(delimited([[c]])[:-1] for c in r) for r in [HEADER, *ROWS]),
     "array.json": "\ufeff" + json.dumps(OBJECTS, indent=2),
     "wrapped.json": json.dumps({"tags": ["a"], "data": OBJECTS}),
+    "array.jsonl": json.dumps(OBJECTS, indent=2),
     "lines.json": "\n".join(map(json.dumps, OBJECTS)),
     "lines.jsonl": "\r\n\r\n".join(map(json.dumps, OBJECTS)),
 }
@@ -83,6 +84,15 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
     rows = [[], ["Title"], HEADER, *ROWS[:2], [], ROWS[2]]
     path = workbook(tmp_path / "a.xlsx", Notes=[["Read", "me"]], Empty=[], Data=rows)
     assert cells(read_benchmark(path)) == ROWS
+
+
+def test_a_workbooks_numbers_keep_their_digits_and_its_text_stays_as_typed(tmp_path):
+    answers = [1e-12, 3.14159265358979, 4, "0.10", "nan", True]
+    path = workbook(
+        tmp_path / "a.xlsx", A=[HEADER, *([n, "oak", "?", a] for n, a in enumerate(answers))]
+    )
+    read = [response.answer for response in read_benchmark(path).responses]
+    assert read == ["1e-12", "3.14159265358979", "4", "0.10", "nan", "true"]
 
 
 def test_a_workbooks_error_names_the_row_that_excel_shows(tmp_path):
@@ -111,6 +121,13 @@ def test_any_answer_survives_a_csv_byte_for_byte(tmp_path_factory, answers):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(("Title\n" + delimited([HEADER, *rows], end="\r\n")).encode())
     assert cells(read_benchmark(path)) == rows
+
+
+@pytest.mark.parametrize("padding", ["", " "])
+def test_an_answer_longer_than_the_search_for_the_header_is_kept_whole(save, padding):
+    answer = padding + "é" * 200_000
+    path = save(f"Title\nprompt;response\nWhy?;{answer}\n")
+    assert read_benchmark(path).responses[0].answer == answer
 
 
 def test_a_folder_has_a_model_a_file_and_the_same_prompt_is_the_same_question(save, tmp_path):
@@ -150,6 +167,21 @@ def test_one_id_for_different_prompts_is_reported(save):
     assert "The prompt differs between models" in benchmark.notes[0]
 
 
+def test_an_accent_stored_apart_is_the_same_label_and_another_case_is_reported(save):
+    rows = "\xe9,Caf\xe9?,a,Law\ne\u0301,Why?,b,law\noak,Cafe\u0301?,c,law\noak,Why?,d,law"
+    benchmark = read_benchmark(save(f"model,prompt,response,category\n{rows}"))
+    assert len({r.model for r in benchmark.responses}) == 2
+    assert len({r.question_id for r in benchmark.responses}) == 2
+    assert "'Law' and 'law' count as two categories" in benchmark.notes[-1]
+
+
+def test_a_key_that_first_appears_late_in_a_long_file_is_read(save):
+    rows = [{"#": n, "id": n, "prompt": "?", "response": "a", "output": []} for n in range(501)]
+    rows[-1]["reference"] = "b"
+    responses = read_benchmark(save("\n".join(map(json.dumps, rows)), "a.jsonl")).responses
+    assert [r.exchanges[0].reference for r in responses] == [None] * 500 + ["b"]
+
+
 def test_a_mapping_outranks_the_usual_names_and_can_turn_a_column_off(save):
     path = save("Titel\nFrage;answer;output;turn\nWieso, denn?;Darum;So;left\n")
     columns = {"prompt": "frage", "reference": "answer", "turn": ""}
@@ -158,7 +190,7 @@ def test_a_mapping_outranks_the_usual_names_and_can_turn_a_column_off(save):
     )
     with pytest.raises(InputError, match="Did you mean 'prompt'"):
         read_benchmark(path, columns={"promt": "Frage"})
-    with pytest.raises(InputError, match=r"no column 'Frag'\. Did you mean 'Frage'"):
+    with pytest.raises(InputError, match=r"no column 'Frag'\. Choose from 'Frage', 'answer'"):
         read_benchmark(path, columns={"prompt": "Frag"})
 
 
@@ -174,9 +206,10 @@ def test_whole_numbers_in_a_float_column_are_ids_without_a_point():
     assert cells(read_frame(frame, name="oak")) == [["81", "oak", "Why?", "2.0"]]
 
 
-def test_a_frame_with_chat_messages_for_a_prompt_is_refused():
-    frame = pl.DataFrame({"prompt": [[{"role": "user"}]], "response": ["So"]})
-    with pytest.raises(InputError, match="'prompt' holds List"):
+@pytest.mark.parametrize("prompt", [[{"role": "user"}], {"role": "user"}])
+def test_a_frame_with_chat_messages_for_a_prompt_is_refused(prompt):
+    frame = pl.DataFrame({"prompt": [prompt], "response": ["So"]})
+    with pytest.raises(InputError, match=r"'prompt' holds (List|Struct)"):
         read_frame(frame, name="oak")
 
 
@@ -194,8 +227,9 @@ def test_a_frame_with_chat_messages_for_a_prompt_is_refused():
         ("a.csv", "id,turn,prompt,response\n1,0,a,b", "line 2: the turn is '0'"),
         ("a.csv", "model,prompt,response\n,a,b", "line 2: 'model' is blank"),
         ("a.csv", "prompt,response\n", "no answers to judge"),
-        ("a.csv", "", "no column for 'prompt'"),
+        ("a.csv", "", "no table in it"),
         ("a.json", '[{"prompt": "a", "response": ["b"]}]', "item 1: 'response' holds a list"),
+        ("a.jsonl", f'{{"prompt": "a", "response": {10**30}}}', "line 1: .* a number too long"),
         ("a.json", '{"prompt": {"0": "a"}}', "an object for each row"),
         ("a.json", '[\n{"prompt": }]', "line 2: not valid JSON"),
         ("a.parquet", "prompt,response", "not a Parquet file"),

@@ -51,10 +51,12 @@ def read_benchmark(
 ) -> Benchmark:
     """The responses in a file or folder. `columns` maps our column names to a table's."""
     request, reading = Request(models, columns or {}), Reading()
+    fastchat.refuse_part(path)
     if format_ := _format_of(path):
         format_.read(path, request, reading)
     elif path.is_dir():
-        for file in sorted(path.iterdir()):
+        # lm-evaluation-harness gives each model a subfolder.
+        for file in sorted([*path.iterdir(), *path.glob("[!.]*/samples_*.jsonl")]):
             if file.is_file() and not _BYSTANDER.fullmatch(file.name) and (f := _format_of(file)):
                 f.read(file, replace(request, several_files=True), reading)
     else:

@@ -24,6 +24,16 @@ def recognises(path: Path) -> bool:
     return (path / "question.jsonl").is_file() or (path / "model_answer").is_dir()
 
 
+def refuse_part(path: Path) -> None:
+    """The answers hold no questions, so they cannot be read apart from their folder."""
+    answers = path.parent if path.suffix == ".jsonl" else path
+    if answers.name == "model_answer" and (answers.parent / "question.jsonl").is_file():
+        raise InputError(
+            f"{path}: these answers need their questions. Give the folder {answers.parent}, and "
+            "choose among its models with the study's `models`."
+        )
+
+
 def read(folder: Path, request: Request, reading: Reading) -> None:
     questions = _read_questions(folder / "question.jsonl", reading)
     references = _read_references(folder / "reference_answer" / "gpt-4.jsonl", questions, reading)

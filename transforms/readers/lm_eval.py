@@ -4,7 +4,16 @@ import re
 from pathlib import Path
 
 from ..errors import InputError
-from ..jsonl import lookup, parse_json, read_bytes, read_jsonl, required_text, scalar_text
+from ..jsonl import (
+    MAX_LINE_BYTES,
+    lookup,
+    opened,
+    parse_json,
+    read_bytes,
+    read_jsonl,
+    required_text,
+    scalar_text,
+)
 from ..responses import Exchange
 from .reading import Reading, Request
 
@@ -14,7 +23,9 @@ _NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)")
 def recognises(path: Path) -> bool:
     if path.suffix.lower() != ".jsonl":
         return False
-    return next(("doc_id" in row and "resps" in row for _, row in read_jsonl(path)), False)
+    with opened(path) as file:
+        line = file.readline(MAX_LINE_BYTES)
+    return b'"doc_id":' in line and b'"resps":' in line
 
 
 def read(path: Path, request: Request, reading: Reading) -> None:

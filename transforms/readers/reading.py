@@ -1,6 +1,7 @@
 """What the formats share: their result, and its checking, selection and order."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from ..errors import InputError, suggestion
 from ..responses import Benchmark, Exchange, Response
 
 MAX_CONVERSATION_CHARACTERS = 8_000_000
+MAX_TURNS = 1_000
 
 _DIGITS = re.compile(r"([0-9]{1,30})")
 
@@ -39,6 +41,11 @@ class Reading:
     """Each question id and turn that the source has, answered or not."""
 
     def add(self, place: str, response: Response) -> None:
+        if response.turn > MAX_TURNS:
+            raise InputError(
+                f"{place}: the conversation is over the limit of {MAX_TURNS:,} turns. Shorten it, "
+                "or remove the row."
+            )
         size = sum(
             len(e.question) + len(e.answer) + len(e.reference or "") for e in response.exchanges
         )
@@ -98,7 +105,13 @@ def to_benchmark(
             "`models` and `questions`."
         )
     due = sum(id_ in position for id_, _ in reading.asked)
-    notes = (*reading.notes, *_gaps(responses, chosen_models, due), *_mismatches(responses))
+    notes = (
+        *reading.notes,
+        *_gaps(responses, chosen_models, due),
+        *_mismatches(responses),
+        *_look_alikes("models", chosen_models),
+        *_look_alikes("categories", {r.category for r in responses if r.category}),
+    )
     return Benchmark(tuple(responses), tuple(sorted(set(reading.files))), notes)
 
 
@@ -143,6 +156,15 @@ def _mismatches(responses: Sequence[Response]) -> Iterator[str]:
             f"The prompt differs between models for {len(set(differing))} question ids, such as "
             f"{differing[0]!r}. Check that an id means the same question for every model."
         )
+
+
+def _look_alikes(kind: str, names: Collection[str]) -> Iterator[str]:
+    firsts: dict[str, str] = {}
+    for name in sorted(names):
+        first = firsts.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        if first != name:
+            yield f"{first!r} and {name!r} count as two {kind}. If they are one, spell them alike."
+            return
 
 
 def _natural(text: str) -> tuple[list[str | int], str]:

@@ -1,6 +1,7 @@
 """Tables with one answer a row. AlpacaEval's outputs are one."""
 
 import hashlib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import polars as pl
 from ..errors import InputError
 from ..responses import Exchange, Response
 from ..tables import POSITION, READERS, Layout, Table, from_frame, plain, read_table
-from .reading import Reading, Request, repeated
+from .reading import MAX_TURNS, Reading, Request, repeated
 
 _ALIASES = {
     "prompt": ("question", "instruction", "input", "query", "user_input"),
@@ -28,7 +29,6 @@ _ALIASES = {
         *("expected", "expected_answer", "expected_output"),
     ),
 }
-_MAX_TURNS = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,24 +117,29 @@ def _rows(
                 )
         prompt, answer, reference = cells["prompt"], cells["response"], cells.get("reference") or ""
         exchange = Exchange(prompt, answer, reference if reference.strip() else None)
-        category = (cells.get("category") or "").strip() or None
+        category = _label(cells.get("category") or "") or None
         yield (
-            cells.get("model", default_model).strip(),
-            (cells.get("question_id") or _prompt_id(prompt)).strip(),
+            _label(cells.get("model", default_model)),
+            _label(cells.get("question_id") or _prompt_id(prompt)),
             _turn(cells.get("turn", "1"), place),
             _Row(place, category, None if answer is None else exchange),
         )
 
 
+def _label(text: str) -> str:
+    """Text that is compared, not judged. macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
 def _prompt_id(prompt: str) -> str:
     """The same in every file and row order, which a row number would not be."""
-    return hashlib.sha256(prompt.strip().encode()).hexdigest()[:12]
+    return hashlib.sha256(_label(prompt).encode()).hexdigest()[:12]
 
 
 def _turn(text: str, place: str) -> int:
     digits = text.strip().removesuffix(".0")
-    if not (digits.isdecimal() and len(digits) < 9 and 1 <= int(digits) <= _MAX_TURNS):
+    if not (digits.isdecimal() and len(digits) < 9 and 1 <= int(digits) <= MAX_TURNS):
         raise InputError(
-            f"{place}: the turn is {text[:40]!r}. Number the turns from 1, up to {_MAX_TURNS:,}."
+            f"{place}: the turn is {text[:40]!r}. Number the turns from 1, up to {MAX_TURNS:,}."
         )
     return int(digits)

@@ -66,12 +66,22 @@ def _sheets(path: Path) -> dict[str, pl.DataFrame]:
                     with archive.open(name) as sheet:
                         _check_extent(sheet.read(4096), path)
     workbook = fastexcel.read_excel(data)
-    return {
-        name: pl.DataFrame(
-            workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-        ).fill_null("")
-        for name in workbook.sheet_names
-    }
+    return {name: _cells(workbook, name) for name in workbook.sheet_names}
+
+
+def _cells(workbook: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """A sheet as text. fastexcel's text stops at nine decimals, which would make 1e-12 into 0."""
+    texts, numbers = (
+        pl.DataFrame(workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind))
+        for kind in ("string", "float")
+    )
+    return texts.select(
+        pl.when(text.cast(pl.Float64, strict=False) != number)
+        .then(number.cast(pl.String))
+        .otherwise(text.fill_null(""))
+        .alias(text.name)
+        for text, number in zip(texts, numbers, strict=True)
+    )
 
 
 def _check_extent(head: bytes, path: Path) -> None:

@@ -2,27 +2,32 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+
+import polars as pl
 
 from ..errors import InputError
 from ..jsonl import MAX_LINE_BYTES, decode, read_bytes
 from .layout import HEADER_SEARCH_ROWS, Layout
-from .table import Table, collect
+from .table import POSITION, Table
 
 _SEPARATORS = ",;\t|"
+_BATCH_ROWS = 20_000
+_HEADER_SEARCH_BYTES = 2**18
 
 
 def read_delimited(path: Path, layout: Layout) -> Table:
     data = read_bytes(path)
     decode(data, path)  # for its error, which names the line
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    ranks = {s: layout.rank_header(_first_rows(data, s)) for s in _SEPARATORS}
+    head = data[:_HEADER_SEARCH_BYTES]
+    ranks = {s: layout.rank_header(_first_rows(head, s)) for s in _SEPARATORS}
     separator = max(ranks, key=lambda s: ranks[s][0])
     start = ranks[separator][1]
-    typed = next(islice(_first_rows(data, separator), start, None), list[str]())
+    typed = next(islice(_first_rows(head, separator), start, None), list[str]())
     # In a file typed as "a, b, c" the space belongs to the separator.
     spaced = len(typed) > 1 and typed == [typed[0].strip(), *(f" {c.strip()}" for c in typed[1:])]
     records = islice(_records(path, data, separator, spaced), start, None)
@@ -45,13 +50,25 @@ def read_delimited(path: Path, layout: Layout) -> Table:
                 cells += [""] * (len(header) - len(cells))
             yield [line, *map(cells.__getitem__, wanted)]
 
-    return Table(str(path), "line", header, layout, collect(positions, rows()))
+    return Table(str(path), "line", header, layout, _collect(positions, rows()))
+
+
+def _collect(names: Iterable[str], rows: Iterable[Sequence[int | str]]) -> pl.DataFrame:
+    """A frame of rows that each start with a position. Batches keep few Python strings alive."""
+    schema = pl.Schema({POSITION: pl.Int64} | dict.fromkeys(names, pl.String))
+    remaining = iter(rows)
+    frames = [pl.DataFrame(schema=schema)]
+    while cells := list(chain.from_iterable(islice(remaining, _BATCH_ROWS))):
+        columns = [cells[index :: len(schema)] for index in range(len(schema))]
+        frames.append(pl.DataFrame(columns, schema, orient="col"))
+    return pl.concat(frames)
 
 
 def _lines(data: bytes) -> io.TextIOWrapper:
     # Where no line ends in a bare LF, an editor or git has converted those inside cells too.
     converted = data.count(b"\n") == data.count(b"\r\n")
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline=None if converted else "")
+    # The whole file is known to be UTF-8, but its head may end inside a character.
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "ignore", None if converted else "")
 
 
 def _first_rows(data: bytes, separator: str) -> Iterator[list[str]]:
@@ -70,6 +87,11 @@ def _records(
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{path}, line {line}: a cell is over the limit of {MAX_LINE_BYTES // 2**20} MB. "
+                "Close its quotes if they are open, or shorten it."
+            ) from None
         raise InputError(
             f"{path}, line {line}: a quoted cell does not end properly ({error}). Close its "
             'quotes, and write each " inside it as "".'

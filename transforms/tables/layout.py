@@ -1,6 +1,7 @@
 """Which of a file's columns is which, and which of its rows is the header."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,9 +11,12 @@ from ..errors import InputError, suggestion
 
 HEADER_SEARCH_ROWS = 50
 
+_NAME_CHARACTERS = 300  # the search for a header meets whole answers too
+
 
 def plain(name: str) -> str:
     """A column's name without its case, spaces and punctuation: "Task ID" is "taskid"."""
+    name = unicodedata.normalize("NFKC", name[:_NAME_CHARACTERS])
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
 
 

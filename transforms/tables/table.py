@@ -1,18 +1,15 @@
 """A table of text that remembers where each row came from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 
 import polars as pl
 
-from ..errors import InputError, suggestion
+from ..errors import InputError
 from .layout import Layout
 
 POSITION = "#"
 """The column that holds each row's place in its source, counted from 1."""
-
-_BATCH_ROWS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,16 +34,17 @@ class Table:
     @property
     def listing(self) -> str:
         names = [repr(name[:60]) for name in self.header if name.strip()]
-        return ", ".join(names[:30]) + (", ..." if len(names) > 30 else "") or "none"
+        return ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
 
     def check(self) -> None:
         """Refuse a table that lacks a column, or has two that could be the same one."""
+        if not any(name.strip() for name in self.header):
+            raise InputError(f"{self.source}: there is no table in it. Save the data again.")
         candidates = self.layout.candidates(self.header)
         for name, theirs in self.layout.named.items():
             if name not in candidates:
                 raise InputError(
-                    f"{self.source}: there is no column {theirs!r}. "
-                    + suggestion(theirs, filter(None, self.header))
+                    f"{self.source}: there is no column {theirs!r}. Choose from {self.listing}."
                 )
         for name, positions in candidates.items():
             if len(positions) > 1:
@@ -66,17 +64,6 @@ class Table:
         )
 
 
-def collect(names: Iterable[str], rows: Iterable[Sequence[int | str | None]]) -> pl.DataFrame:
-    """A frame of rows that each start with a position. Batches keep few Python strings alive."""
-    schema = pl.Schema({POSITION: pl.Int64} | dict.fromkeys(names, pl.String))
-    remaining = iter(rows)
-    frames = [pl.DataFrame(schema=schema)]
-    while cells := list(chain.from_iterable(islice(remaining, _BATCH_ROWS))):
-        columns = [cells[index :: len(schema)] for index in range(len(schema))]
-        frames.append(pl.DataFrame(columns, schema, orient="col"))
-    return pl.concat(frames)
-
-
 def from_frame(frame: pl.DataFrame, source: str, layout: Layout) -> Table:
     """A typed frame as a table of text."""
     columns = [pl.int_range(1, frame.height + 1, eager=True).alias(POSITION)]
@@ -84,11 +71,12 @@ def from_frame(frame: pl.DataFrame, source: str, layout: Layout) -> Table:
         column = frame.to_series(position)
         if column.dtype.is_float():
             column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        try:
-            columns.append(column.cast(pl.String).alias(name))
-        except pl.exceptions.PolarsError:
+        if column.dtype.is_nested() or isinstance(
+            column.dtype, pl.Binary | pl.Duration | pl.Object
+        ):
             raise InputError(
                 f"{source}: the column {column.name!r} holds {column.dtype}, not text or numbers. "
                 f"Convert it, or choose another with {layout.remedy.format(name=name)}."
-            ) from None
+            )
+        columns.append(column.cast(pl.String).alias(name))
     return Table(source, "row", frame.columns, layout, pl.DataFrame(columns))
