@@ -4,6 +4,7 @@ python loadtest/audit_speed.py [--rows 1000000] [--tasks 200]
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -50,9 +51,11 @@ def main() -> None:
         for kind, write in WRITERS.items():
             path = Path(folder, f"attempts.{kind}")
             write(frame, path)
-            start = time.perf_counter()
+            start, before = time.perf_counter(), os.times()
             subprocess.run([sys.executable, "-c", AUDIT, path, folder], check=True)
-            print(f"{kind:<8} {time.perf_counter() - start:5.1f} s")
+            seconds, after = time.perf_counter() - start, os.times()
+            cpu = sum(after[2:4]) - sum(before[2:4])  # the child's user and system time
+            print(f"{kind:<8} {seconds:5.1f} s, {cpu:5.1f} s of CPU")
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ class Attempts:
 
     frame: pl.DataFrame
     table: Table
+    notes: tuple[str, ...]
 
     @property
     def columns(self) -> dict[str, str]:
@@ -77,12 +78,19 @@ def read_attempts(
     frame = table.frame.with_columns(pl.col(pl.String).fill_null("").str.strip_chars())
     if frame.is_empty():
         raise InputError(f"{table.source}: there are no rows below the header. Check the file.")
+    notes: list[str] = []
     for column, values in where.items():
+        blank = frame.filter(pl.col(f"where {column}") == "")[POSITION]
+        if len(blank) and all(value.strip() for value in values):
+            notes.append(
+                f"Rows left out because {column} is blank: {len(blank):,}, such as "
+                f"{table.unit} {blank[0]}."
+            )
         frame = _keep(frame, column, values, table)
     frame = _parse(frame, table)
     if "test_index" not in frame.columns:
         frame = frame.with_columns(test_index=pl.lit(""))
-    return Attempts(frame, table)
+    return Attempts(frame, table, tuple(notes))
 
 
 def read_task_list(path: Path) -> list[str]:
@@ -91,10 +99,14 @@ def read_task_list(path: Path) -> list[str]:
     return ids[1:] if ids and plain(ids[0]) in ("task", "taskid") else ids
 
 
+def fold(texts: pl.Series) -> pl.Series:
+    """Without the differences that a reader cannot see, or would take for a slip."""
+    return texts.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+
+
 def _keep(frame: pl.DataFrame, column: str, values: Sequence[str], table: Table) -> pl.DataFrame:
     cells = frame[f"where {column}"]
-    folded = cells.str.to_lowercase()
-    wanted = [value.strip().lower() for value in values]
+    folded, wanted = fold(cells), fold(pl.Series(values, dtype=pl.String)).to_list()
     for value, key in zip(values, wanted, strict=True):
         if not (folded == key).any():
             existing = cells.unique().sort()
@@ -129,6 +141,10 @@ def _parse(text: pl.DataFrame, table: Table) -> pl.DataFrame:
         # Nothing else says whether 0 is the first submission or none.
         ambiguous = pl.lit(text["first_correct"].str.contains(r"^0+([.,]0+)?$"))
         faults["count the first correct submission from 1, or leave it blank for none"] = ambiguous
+    if {"submissions", "correct_submissions"} <= {*counts}:
+        # In a short table, a true row can equal the sum of the others by chance.
+        totals = (2 * submissions == submissions.sum()) & (2 * correct == correct.sum())
+        faults["this row is the total of the others"] = totals & (pl.len() > 30) & (correct > 1)
     causes = frame.select(pl.coalesce(pl.when(e).then(pl.lit(c)) for c, e in faults.items()))
     bad = causes.to_series().is_not_null().arg_true()
     if len(bad):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...transforms.errors import InputError, suggestion
 from ...transforms.jsonl import opened
-from .attempts import Attempts, read_attempts, read_task_list
+from .attempts import Attempts, fold, read_attempts, read_task_list
 from .estimates import bootstrap, percentile_interval, scores, wilson
 from .result import (
     Aggregation,
@@ -100,6 +100,7 @@ def audit(
             attempts=attempts.frame.height,
             sessions=None if repeats is None else attempts.frame["session_id"].n_unique(),
             repeated_rows=None if repeats is None else len(repeats),
+            filtered_rows=attempts.table.frame.height - attempts.frame.height,
         ),
         rules={budget_name(b): rule for b, rule in rules.items()},
         curve_pct=_curve(attempts, budgets, unit) if matched else {},
@@ -113,7 +114,7 @@ def audit(
         where=filters,
         benchmark_commit=benchmark_commit,
         seed=seed,
-        notes=tuple(_notes(attempts, task_rows["task_id"], repeats, coverage)),
+        notes=tuple(_notes(attempts, task_rows.height, repeats, coverage)),
         task_rows=task_rows,
     )
 
@@ -239,6 +240,12 @@ def _usage(attempts: Attempts, budget: int, solved: Mapping[Budget, pl.Expr]) ->
 def _coverage(measured: pl.Series, tasks: Path | str | Sequence[str]) -> Coverage:
     listed = set(read_task_list(Path(tasks)) if isinstance(tasks, Path | str) else tasks)
     found: set[str] = set(measured)
+    if not listed & found:
+        source = tasks if isinstance(tasks, Path | str) else "The list of tasks"
+        raise InputError(
+            f"{source}: no id in it is that of a task with rows, such as {measured[0]!r}. "
+            "Give one task id on each line."
+        )
     return Coverage(
         listed=len(listed),
         measured=len(listed & found),
@@ -253,26 +260,28 @@ def _sha256(path: Path) -> str:
 
 
 def _notes(
-    attempts: Attempts, tasks: pl.Series, repeats: pl.Series | None, coverage: Coverage | None
+    attempts: Attempts, tasks: int, repeats: pl.Series | None, coverage: Coverage | None
 ) -> Iterator[str]:
     table = attempts.table
+    yield from attempts.notes
     if attempts.solved_within(1) is None:
         yield (
             f"The rows do not count submissions: their columns are {table.listing}. If one of "
             "those does, name it with --column submissions=COLUMN, and the outcome with "
             "--column correct_submissions=COLUMN."
         )
-    if len(tasks) < MIN_TASKS:
+    if tasks < MIN_TASKS:
         yield (
-            f"No figure is given: the rows cover {len(tasks)} of the {MIN_TASKS} tasks that the "
+            f"No figure is given: the rows cover {tasks} of the {MIN_TASKS} tasks that the "
             "criterion requires for a mean over tasks."
         )
-    alike = tasks.filter(tasks.str.normalize("NFKC").str.to_lowercase().is_duplicated())
-    if len(alike):
-        yield (
-            f"Task ids that differ from another only in case or form: {len(alike):,}, such as "
-            f"{alike[0]!r}. Each counts as a task of its own."
-        )
+    for column in filter(attempts.has, ("task_id", "session_id")):
+        ids = attempts.frame[column].unique().sort()
+        if len(alike := ids.filter(fold(ids).is_duplicated())):
+            yield (
+                f"Values of {attempts.columns[column]} that differ from another only in case or "
+                f"form: {len(alike):,}, such as {alike[0]!r}. Each counts as one of its own."
+            )
     if repeats is None:
         yield "No column names the participant, so repeated rows cannot be found."
     elif len(repeats):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import orjson
 
-from ...transforms.errors import InputError
 from ...transforms.text import printable
+from ..output import writing
 from ..spreadsheet import write_csv
 from .result import Audit
 from .wording import extent, findings, interval, meaning
@@ -37,13 +37,8 @@ def write(audit: Audit, folder: Path | str) -> Path:
     fields = asdict(audit)
     del fields["task_rows"]
     options = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
+    with writing(folder):
         (folder / "audit.json").write_bytes(orjson.dumps(fields, option=options))
         write_csv([audit.task_rows], folder / "task_rows.csv")
         (folder / "audit.html").write_text(page(audit), encoding="utf-8")
-    except OSError as error:
-        raise InputError(
-            f"{folder}: cannot write there ({error.strerror or error}). Choose another with --out."
-        ) from None
     return folder / "audit.html"

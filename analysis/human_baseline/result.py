@@ -39,6 +39,8 @@ class Counts:
     attempts: int
     sessions: int | None
     repeated_rows: int | None
+    filtered_rows: int
+    """The rows that `where` left out."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,4 +79,5 @@ def findings(audit: Audit) -> Iterator[str]:
 def extent(audit: Audit) -> str:
     n = audit.n
     sessions = "" if n.sessions is None else f", {n.sessions:,} sessions"
-    return f"{n.attempts:,} rows, {n.tasks:,} tasks, {n.pairs:,} test pairs{sessions}"
+    kept = f" of {n.attempts + n.filtered_rows:,}" if n.filtered_rows else ""
+    return f"{n.attempts:,}{kept} rows, {n.tasks:,} tasks, {n.pairs:,} test pairs{sessions}"

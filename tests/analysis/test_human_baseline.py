@@ -134,6 +134,30 @@ def test_task_ids_that_differ_only_in_case_are_reported(save):
     assert "'LONG1'" in audit(save([*ROWS, "LONG1,0,cy,1,1"]), budget=2).notes[0]
 
 
+def test_participants_that_differ_only_in_case_are_reported(save):
+    assert "session_id" in audit(save([*ROWS, "long1,0,ANN,1,1"]), budget=2).notes[0]
+
+
+def test_a_filter_sees_past_case_and_odd_spaces_and_says_what_it_left_out(save):
+    rows = [f"{row},Public Eval" for row in ROWS[1:]]
+    rows += [f"{ROWS[0]},PUBLIC\xa0EVAL", "a,0,cy,1,1,", "b,0,cy,1,1,Train"]
+    result = audit(save(rows, f"{HEADER},set"), budget=2, where={"set": "public eval"})
+    assert "80 of 82 rows" in summary(result)
+    assert result.notes == ("Rows left out because set is blank: 1, such as line 82.",)
+
+
+def test_a_spreadsheets_row_of_totals_is_not_taken_for_a_task(save):
+    rows = [*(f"t{t},2,1" for t in range(30)), "Sum,60,30"]
+    with pytest.raises(InputError, match="line 32: this row is the total"):
+        audit(save(rows, "task,submissions,correct"), budget=2)
+
+
+def test_a_task_list_that_shares_no_id_with_the_rows_is_refused(save, tmp_path):
+    (tmp_path / "tasks.txt").write_text("long0.json\n")
+    with pytest.raises(InputError, match=r"tasks\.txt: no id in it .* '000e3'"):
+        audit(save(), budget=2, tasks=tmp_path / "tasks.txt")
+
+
 def test_listed_tasks_without_rows_are_unmeasured(save):
     coverage = audit(save(), budget=2, tasks=["long0", "unseen"]).coverage
     assert (coverage.measured, coverage.unmeasured, len(coverage.unlisted)) == (1, ("unseen",), 29)
@@ -198,7 +222,7 @@ def test_the_command_maps_filters_and_writes_all_three_files(save, tmp_path):
 
 
 def test_a_task_id_stays_text_in_the_page_and_the_spreadsheet(save, tmp_path):
-    result = audit(save([*ROWS, "=1+1,0,ann,1,1"]), budget=2, tasks=["<script>"])
+    result = audit(save([*ROWS, "=1+1,0,ann,1,1"]), budget=2, tasks=["long0", "<script>"])
     assert "<script>" not in write(result, tmp_path).read_text(encoding="utf-8")
     assert "\n'=1+1," in (tmp_path / "task_rows.csv").read_text()
 
@@ -240,5 +264,7 @@ def test_the_reconstructed_arc_rows_give_the_published_figures(data):
     assert result.usage.pairs_with_two_solvers == result.n.pairs == 161
     assert (result.coverage.measured, result.coverage.listed, result.n.sessions) == (115, 120, 392)
     assert result.reproduced_by == ("tasks", "pairs")
+    assert round(result.rules["unlimited"].aggregations_pct["pairs"], 2) == 65.69
+    assert list(result.stopping.by_submissions.values()) == [472, 175, 70, 30, 16, 6, 3, 1]
     published = pl.read_csv(data / "arc/published_task_rows.csv", infer_schema=False)
     assert result.task_rows.cast(pl.String).equals(published)
