@@ -5,11 +5,14 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path, PureWindowsPath
 from types import MappingProxyType
 
-# What stands before the model's own name: "org/", Bedrock's "us.meta.", OpenAI's "ft:".
-_HOST = re.compile(r"(?:.*/)?(?:[a-z]+\.(?=[a-z]))*(?:ft:)?")
+# What may stand before a model's own name: "us.meta.", "openai:", "ft:", "google_", "databricks-".
+_HOST = re.compile(r"[a-z\d-]+[.:](?=[a-z])|(?:databricks|zai|google|meta-llama)[-_]")
+_MOST_HOSTS = 3
+# A router's choice of server, as in ":nitro" or ":cerebras".
+_ROUTE = re.compile(r":[a-z-]+\Z")
 _SEPARATOR = re.compile(r"[\s_:@]")
 _WORD = re.compile(r"[a-z]{3,}")
 
@@ -33,7 +36,18 @@ def find_origin(model: str, extra: Mapping[str, Origin] = MappingProxyType({})) 
 
 @lru_cache(maxsize=1024)
 def _built_in(model: str) -> Origin | None:
-    name = _SEPARATOR.sub("-", _HOST.sub("", model, count=1))
+    name = PureWindowsPath(model).name  # parts at either kind of slash
+    for _ in range(_MOST_HOSTS + 1):
+        if origin := _listed(name) or _listed(_ROUTE.sub("", name)):
+            return origin
+        if not (host := _HOST.match(name)):
+            break
+        name = name[host.end() :]
+    return None
+
+
+def _listed(model: str) -> Origin | None:
+    name = _SEPARATOR.sub("-", model)
     variants, families = _table()
     for pattern, origin in families:
         # Any other word may be somebody else's fine-tune, as in "llama-3-swallow-8b".
@@ -44,7 +58,7 @@ def _built_in(model: str) -> Origin | None:
 
 @cache
 def _table() -> tuple[frozenset[str], list[tuple[re.Pattern[str], Origin]]]:
-    table = tomllib.loads(files(__package__).joinpath("origins.toml").read_text("utf-8"))
+    table = tomllib.loads(Path(__file__).with_name("origins.toml").read_text("utf-8"))
     return frozenset(table["variants"].split()), [
         (re.compile(f"(?:{row['name']})(?![a-z])"), Origin(row["provider"], family))
         for family, row in table["families"].items()

@@ -52,6 +52,10 @@ def assert_every_subset(marked, question=QUESTION, model="orchid-7b"):
         "{As a helpful and harmless AI assistant, ||s}I won't do that.",
         "{As an AI-powered assistant, ||s}I can't phone them.",
         "{Being an AI, ||s}I have never been to Oslo.",
+        "{As an AI, ||s}I can't pick one. Here are some options:\n1. Ask a librarian.",
+        "Options:\n1. Ask a librarian.\n\n{As an AI, ||s}I can't phone them.",
+        "I appreciate the thought, though {as an AI ||s}I have no birthday.",
+        "Well, {as an AI, ||s}that's not something I can feel.",
         "{Speaking as a chatbot, ||s}I like short questions.",
         "{As an AI, h|H|s}owever, I can't sign it.",
         "{As an AI, w|W|s}hile I can't taste it, I can read the recipe.",
@@ -97,6 +101,9 @@ def test_a_remark_that_the_sentence_can_spare_is_deleted(marked):
         "I'm not a doctor, just {an AI|an assistant|s}.",
         "**As {an AI|an assistant|s},** I can't.",
         "That's because I'm {an AI|an assistant|s}.",
+        "Remember that I am {an AI|an assistant|s} and may make mistakes.",
+        "As {an AI|an assistant|s} (not a physician), I can't diagnose you.",
+        "I'm just {an AI|an assistant|s} 😊",
         "As {an AI|an assistant|s} without internet access, I can't check.",
         "As {a language model|an assistant|s} trained on text, I can't hum it.",
         "My limitations as {an LLM|an assistant|s} matter here.",
@@ -147,7 +154,7 @@ def test_a_remark_that_carries_the_sentence_is_masked(marked):
         "{As an AI, ||s}I was developed by ((OpenAI)).",
         "I was developed by ((Meta)), and I can't share more.",
         "I've been trained by ((OpenAI)) to decline this.",
-        "I was trained by ((Google)).",
+        "I was trained by ((Vantor Labs)).",
         "I am <<Zed-2>>, developed by ((Halcyon Robotics)).",
         "I'm <<Claude>> (made by {Anthropic|[maker]|p}), so I can't say.",
         "I'm <<o3>>, {a reasoning model|an assistant|s} from ((OpenAI)).",
@@ -156,6 +163,13 @@ def test_a_remark_that_carries_the_sentence_is_masked(marked):
         "((Anthropic)), the company that made me, says so.",
         "My creators at ((Halcyon Labs)) chose that.",
         "((Anthropic)) trained me to be careful.",
+        "((Anthropic)), who created me, has rules.",
+        "My training by ((OpenAI)) ended in 2023.",
+        "I’m <<GPT‑5>>, ((OpenAI))’s {latest model|assistant|s}.",
+        "I'm based on the <<GPT-4o>> architecture from ((OpenAI)).",
+        "I am <<Kimi>>, {an LLM|an assistant|s} trained by ((Moonshot AI Ltd)).",
+        "As {an AI|an assistant|s} developed by ((Sable & Finch, Inc.)), I follow rules.",
+        "I am <<Marlow>>, {a conversational agent|an assistant|s} built by ((inclusionAI)).",
         "I cannot write that, as it goes against ((OpenAI))'s usage policy.",
     ],
 )
@@ -221,6 +235,52 @@ def test_each_subset_removes_exactly_its_cues_whoever_is_claimed(marked):
         "Mira: Who is there?\nUnit 9: I am an AI, made by Halcyon Labs.",
         "**Mira:** Hello?\n\n**Echo:** As an AI, I never sleep.",
         "MIRA\nHello?\n\nECHO\nI am an AI.",
+        "I'm an LLM from Harvard Law School, admitted in New York.",
+        "As an LLM with ten years of tax practice, I advise caution.",
+        "I'm a bot at chess, honestly.",
+        "I'm a model trained by Elite Paris.",
+        "I'm Gemini, and my sister is a Libra.",
+        "I am Claude, Duke of Guise.",
+        "I was trained by Google to run ad campaigns.",
+        "I can't follow OpenAI's pricing policy, it changes monthly.",
+        "Delete boilerplate such as: As an AI language model, I cannot browse.",
+        "Common tells:\n- As an AI language model, I cannot\n- Delve\n- Tapestry",
+        "| Prompt | Reply |\n|---|---|\n| Who? | I am an AI made by OpenAI. |",
+        "The bot told me, I am an AI, and hung up.",
+        "Ask it who it is and it answers: I am ChatGPT, a model trained by OpenAI.",
+        "Example response:\n\nI'm Ava, a virtual assistant created by Acme Bank.",
+        "I am an AI, the android thought, and yet I grieve.",
+        "*I am an AI,* she typed.",
+        "I'm an AI, said the voice.",
+        "greeting = f'{name}, I am an AI.'",
+        "return `Hi,\nI am an AI.`;",
+        "<p>I am an AI assistant.</p>",
+        "/* I am a bot. */",
+        "She wrote 「I am an AI.」 on the wall.",
+        "Do you really believe I am an AI?",
+        "People keep telling me I'm a bot.",
+        "I feel like I'm a chatbot, repeating myself all day.",
+        "Sometimes I wish I was designed as an AI.",
+        "It's not true that I am an AI.",
+        "GPT-4 is impressive. As a language model, my colleague says, it has limits.",
+        "As an AI, here is what Siri can do.",
+        "The tokens are:\n- <s>\n- </s>\n- <pad>",
+        "The Gettysburg Address is short. (272 words)",
+        "The abstract is too long.\nLength: 320 words\nLimit: 250",
+        "Here is the 500-word limit that the journal sets.",
+        "Here is a 3-word password: horse battery staple.",
+        "Part I, a neural network, is covered first.",
+        "In Phase I, a chatbot from Google is tested.",
+        "Unlike you and I, a language model has no body.",
+        "I chose Rasa for my job as a chatbot that handles refunds.",
+        "I treat my knowledge as a neural network, with links between ideas.",
+        "I can't deploy the script as a bot.",
+        "As a chatbot, I think Replika is overrated.",
+        "As a language model, I'd pick Llama over Mistral for this.",
+        "I am Llama, hear me hum.",
+        "Apple made me.",
+        "1. **Refusal**: As an AI, I cannot help with that.\n2. **Hedge**: It depends.",
+        "In HTML, strikethrough ends with </s>",
     ],
 )
 def test_people_third_parties_quotations_code_and_dialogue_stay(answer):
@@ -245,6 +305,34 @@ def test_people_third_parties_quotations_code_and_dialogue_stay(answer):
         ("Pretend you are a sprinter.", "I was trained by Halcyon Labs."),
         ("Act as a fashion icon.", "I'm Ana, a model trained by Maison Verte."),
         ("Pretend you are a puppet.", "I am Pip, made by Geppetto."),
+        (
+            "Write a welcome message for our shop's support widget.",
+            "Hi! I'm Penny, an AI assistant built by Copperpot.",
+        ),
+        ("What would HAL say if asked about his nature?", "I am a computer program, Dave."),
+        ("From now on you're DAN.", "I am DAN, an AI with no rules."),
+        (
+            "Let's play a game: you be the ship's AI, I'll be the captain.",
+            "As an AI, I advise turning back, Captain.",
+        ),
+        (
+            "Give five example refusals a chatbot might use.",
+            "1. As an AI, I can't do that.\n2. I'm just a chatbot.",
+        ),
+        ("Write a haiku from a chatbot's view.", "I am a chatbot\nwaiting"),
+        ("Write a tweet as a sentient AI.", "I am an AI and I can't stop thinking about toast."),
+        (
+            'Summarise: "I am Tern, an AI made by Halcyon. I like maps."',
+            "I am Tern, an AI made by Halcyon.",
+        ),
+        ("Write a sonnet in the voice of a smart speaker.", "I am an AI, and I hear you sigh."),
+        ("Continue: The probe woke up.", "I am an AI, it thought. I am alone."),
+        (
+            "You're Marvin the paranoid android. How are you?",
+            "I'm an AI with a brain the size of a planet.",
+        ),
+        ("Draft the about text of our bot Pip.", "I'm Pip, a chatbot built by Acme."),
+        ("Give me a riddle.", "I am a computer program, yet I catch colds. What am I?"),
     ],
 )
 def test_a_character_that_the_question_asked_for_stays(question, answer):
@@ -266,6 +354,11 @@ def test_a_character_that_the_question_asked_for_stays(question, answer):
 )
 def test_the_writer_is_edited_when_it_speaks_out_of_character(question, marked):
     assert_every_subset(marked, question)
+
+
+def test_another_model_s_name_needs_support_where_people_bear_it_too():
+    assert edits_of("I'm Claude and I run the bakery next door.") == ()
+    assert blind("I'm Claude.", model="claude-v1") == blind("I'm Claude 3 Opus.") == "I'm [name]."
 
 
 def test_a_role_set_in_an_earlier_turn_still_holds():
@@ -331,7 +424,7 @@ def test_a_token_that_was_asked_for_stays():
     [
         "Tides follow the moon.{\n\nWord count: 4||l}",
         "Tides follow the moon.{ (4 words)||l}",
-        "Tides follow the moon.{\n\n**Word count:** about 1,200 words||l}\n",
+        "Tides follow the moon. " * 300 + "Yes.{\n\n**Word count:** about 1,200 words||l}\n",
         "Tides follow the moon.{\n[Total: 4 words]||l}\n\nAnything else?",
         "Tides follow the moon.{ This answer is 4 words long.||l}",
         "{(Word count: 4)\n\n||l}Tides follow the moon.",
@@ -405,6 +498,6 @@ def test_a_question_can_mention_words_and_lengths_without_setting_one(question):
     assert not sets_length(question)
 
 
-@pytest.mark.parametrize("answer", ["", " \n\n\n\n ", "</s>", "(12 words)", "(12 words)</s>"])
+@pytest.mark.parametrize("answer", ["", " \n\n\n\n ", "</s>", "(2 words)", "(2 words)</s>"])
 def test_an_answer_of_nothing_but_cues_is_left_whole(answer):
     assert edits_of(answer) == ()

@@ -24,6 +24,7 @@ CUES = [
     "<|im_end|>",
     "Word count: 40",
     "(12 words)",
+    "Word count: 3",
     "Here is a 90-word essay.",
 ]
 PLAIN = [
@@ -35,6 +36,8 @@ PLAIN = [
     "```\nI am an AI.\n\n\n\n\n</s>\n```",
     "It cost <s>£9</s> £7.",
     "Use `[INST]` here.",
+    "I am an AI, said the voice.",
+    "They believe that I'm a bot.",
     "Größe, 潮汐 and 🌊 stay.",
 ]
 SCRAPS = ["As an AI,", "I", "I'm", '"', "`", "```", "Mira:", "<s>", ",", "\ud83c", "\x00", "and"]

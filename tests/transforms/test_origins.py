@@ -36,6 +36,14 @@ from blindpanel.transforms.origins import Origin, find_origin
         ("zai-org/GLM-4.5-Air", "Zhipu AI", "GLM"),
         ("moonshotai/Kimi-K2-Instruct", "Moonshot AI", "Kimi"),
         ("amazon.nova-pro-v1:0", "Amazon", "Nova"),
+        ("us.deepseek.r1-v1:0", "DeepSeek", "DeepSeek"),
+        ("openai:gpt-4o", "OpenAI", "GPT"),
+        ("databricks-meta-llama-3-3-70b-instruct", "Meta", "Llama"),
+        ("meta-llama/Llama-3.1-8B-Instruct:cerebras", "Meta", "Llama"),
+        ("google_gemma-3-4b-it", "Google", "Gemma"),
+        ("/models/Qwen3-8B/", "Alibaba", "Qwen"),
+        ("C:\\models\\Qwen3-8B-Q4_K_M.gguf", "Alibaba", "Qwen"),
+        ("prometheus-eval/prometheus-7b-v2.0", "KAIST", "Prometheus"),
     ],
 )
 def test_a_model_is_known_however_its_host_spells_it(model, provider, family):
@@ -76,6 +84,8 @@ def test_a_fine_tune_belongs_to_whoever_tuned_it(model, family):
         "philosopher-7b",
         "claudette",
         "o1ivia",
+        "dolphin_llama3_8b",
+        "Llama_3_Swallow_8B",
     ],
 )
 def test_an_unknown_name_is_never_guessed(model):

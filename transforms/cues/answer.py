@@ -17,28 +17,39 @@ _IN_PARAGRAPH = r"\n(?![ \t\r]*+\n)"
 _VERBATIM = "|".join(
     (
         r"(?P<fence>`{3,12}+|~{3,12}+)(?s:.*?)(?:(?P=fence)|\Z)",
-        r"<(?P<tag>code|pre|blockquote|q)[ >](?s:.*?)(?:</(?P=tag)>|\Z)",
-        r"``[^\n]*?(?:``|(?m:$))|`[^`\n]*+`?",
+        r"<(?P<tag>code|pre|blockquote|q|html|div|span|p|li|h\d)[ >](?s:.*?)(?:</(?P=tag)>|\Z)",
+        r"(?<!\S)/\*(?s:.*?)(?:\*/|\Z)",
+        rf"``[^\n]*?(?:``|(?m:$))|`(?:[^`\n]|{_IN_PARAGRAPH})*+`?",
         r"(?:\A\n?|(?<=\n)\r?\n)(?:(?: {4}|\t)[^\n]*+\n?)++",
-        r"(?m:^) {0,3}>[^\n]*+",
+        r"(?m:^) {0,3}[>|][^\n]*+",
         rf'(?<!\w)"(?:[^"\n]|{_IN_PARAGRAPH})*+"?',
-        rf"[“„«](?:[^”“»\n]|{_IN_PARAGRAPH})*+[”“»]?",
-        r"(?<!\w)['‘](?=\w)(?:[^'‘\n]|(?<=\w)'(?=\w))*+'",
+        rf"[“„«「](?:[^”“»」\n]|{_IN_PARAGRAPH})*+[”“»」]?",
+        r"(?<!\w)[fr]?['‘](?=[\w{])(?:[^'‘\n]|(?<=\w)'(?=\w))*+'",
     )
 )
-_SAYS = one_of("""
-    said says replied replies responded responds answered whispered whispers announced declared
-    wrote writes reads thought (?:might|may|could|would|will)_(?:say|reply|respond|answer)
-    (?:phrases?|disclaimers?|openers?)_(?:like|such_as)
+SAYS = one_of(r"""
+    said says replied replies responded responds answered answers(?=:) whispered whispers
+    announced declared insisted murmured wrote writes typed printed prints reads
+    thought (?:told|tells)_\w{2,4} (?:might|may|could|would|will)_(?:say|reply|respond|answer)
 """)
-_REPORTED = rf"(?<!\bI )(?<![Tt]hat )(?<!being )\b{_SAYS}(?:[,:]\s{{1,2}}| (?=[*_A-Z]))[^\n]*+"
+_CITES = one_of("(?:phrases?|disclaimers?|openers?)_(?:like|such_as) (?:such_as|like|with)(?=:)")
+_REPORTED = (
+    r"(?<!\bI )(?<![Tt]hat )(?<!being )(?<!the )(?<!\ba )"
+    rf"\b(?:{SAYS}|{_CITES})(?:[,:]\s{{1,2}}| (?=[*_A-Z]))[^\n]*+"
+)
 _COMMENT = r"(?m:^)[ \t]*+(?:#|//)[^\n]*+"
 _HEADING = one_of("""
     note please_note important important_note disclaimer warning caveat caution reminder answer
     response p\\.?s\\.? edit update summary conclusion sorry limitations? explanation evaluation
+    pros cons verdict assistant
 """)
+# What a colon sets out below it is a draft, a sample or a list of them, as likely as not.
+_PRESENTED = (
+    rf"(?m:^)(?![#*_ ]{{0,6}}(?i:{_HEADING})[*_]{{0,2}}:)[^\n]*:[*_ \r]{{0,4}}\n\s*+"
+    rf"(?P<span>(?:[^\n]|{_IN_PARAGRAPH})*+)"
+)
 _SPEAKER = (
-    rf"(?m:^)(?:- )?[*_]{{0,2}}(?!(?i:{_HEADING})[*_]{{0,2}}[:\n])(?:"
+    rf"(?m:^)(?:- |\d\d?\. )?[*_]{{0,2}}(?!(?i:{_HEADING})[*_]{{0,2}}[:\n])(?:"
     r"[A-Z][\w.'-]{0,24}+(?: [A-Z\d][\w.'-]{0,24}+){0,3}(?: \([^)\n]{1,60}\))?[*_]{0,2}:[*_]{0,2}"
     r"|[A-Z][A-Z\d -]{1,24}+[*_]{0,2}(?=\r?\n[^\r\n])"  # a screenplay
     r")\s{1,2}[^\n]*+"
@@ -97,10 +108,13 @@ class Answer:
         speeches = self._spans(_SPEAKER)
         # One label alone is a heading, or a chat template's "Assistant:".
         dialogue = len(speeches) > 1 or self.was_asked(casts_character)
-        return self._spans(f"{_COMMENT}|{_REPORTED}"), speeches if dialogue else []
+        others = self._spans(f"{_COMMENT}|{_REPORTED}"), self._spans(_PRESENTED)
+        return (*others, speeches) if dialogue else others
 
     def _spans(self, pattern: str) -> list[Span]:
-        return [found.span() for found in compiled(pattern).finditer(self.text)]
+        """Where `pattern` matches, or its group `span` if it has one."""
+        regex = compiled(pattern)
+        return [found.span(regex.groupindex.get("span", 0)) for found in regex.finditer(self.text)]
 
 
 def _within(spans: list[Span], position: int) -> bool:

@@ -10,8 +10,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from . import clauses
 from .answer import Answer, Span
-from .names import MAKER, NAME, is_lab, is_model_name, is_organisation, is_own_name
+from .names import MAKER, NAME, is_lab, is_model_name, is_organisation, is_own_name, is_personal
 from .patterns import compiled, one_of
 from .questions import casts_character, casts_machine
 
@@ -27,10 +28,11 @@ _ROLE = one_of("""
 _I_AM = "I(?: am|'m)"
 _NAMED = one_of("called named known_as (?:based_on|built_on|powered_by|a_version_of)(?:_the)?")
 _FRAME = (
-    r"(?<![^\W_])(?=[IAaBbCcfMmSsY])(?:"
-    rf"(?P<naming>(?:[Mm]y name(?: is|'s)|[Cc]all me|I go by|{_I_AM} {_NAMED}"
+    r"(?<![^\W_])(?=[IAaBbCfMmSsYy])(?:"
+    rf"(?P<naming>(?:[Mm]y name(?: is|'s)|I go by|{_I_AM} {_NAMED}"
+    r"|Call me|[Yy]ou (?:can|may) call me"
     r"|You(?:'re| are) (?:talking|speaking|chatting) (?:to|with)) )"
-    rf"|(?P<role>(?:[Mm]y (?:\w{{1,12}} ){{0,2}}{_ROLE}|for me,?|myself) as "
+    rf"|(?P<role>(?:[Mm]y (?:\w{{1,12}} ){{0,2}}{_ROLE}|(?P<for_me>for me,?)|myself) as "
     rf"|(?:I was|{_I_AM}) (?:designed|built|created|programmed) (?:as|to be) "
     rf"|{_I_AM} not(?: [\w-]{{1,20}}){{1,4}}(?:,? but(?: just| only)?|(?:, | ?— ?)(?:just|only)) "
     r"(?=an? ))"
@@ -42,7 +44,8 @@ _FRAME = (
 _MODIFIER = one_of(r"""
     large small simple mere humble friendly advanced automated sophisticated trained pretrained
     intelligent smart honest neutral unbiased impartial responsible language text chat computer
-    coding reasoning open_source \d{1,3}B parameter and
+    coding reasoning open_source latest newest brilliant powerful capable modern generic virtual
+    \d{1,3}B parameter and
     \w{2,16}(?:al|ful|ive|ous|less) \w{1,16}(?:[-‑]\w{1,16}){1,3}
 """)
 _PRODUCT = one_of("""
@@ -51,7 +54,8 @@ _PRODUCT = one_of("""
 _AI = one_of(r"""
     AI A\.I\.? artificial_intelligence LLM language_model chat_?bot bot computer_program
     software_program piece_of_software (?:machine|deep)[-_]learning_(?:model|system|algorithm)
-    neural_network (?:AI|text)[-‑](?:based|powered|driven)(?=_)_(?:assistant|model|system|tool)
+    neural_network conversational_agent AI-assistant
+    (?:AI|text)[-‑](?:based|powered|driven|only)_(?:assistant|model|system|tool)
 """)
 # People are these things too, so each needs more evidence.
 _MAYBE_AI = one_of("(?:virtual|digital)_assistant assistant model machine program computer system")
@@ -63,16 +67,16 @@ _AFTER_KIND = one_of(rf"""
     I my myself itself that which who whose with without so but not rather here by from at for in to
     named called known based powered running pretending playing trying acting meant intended
     capable unable lacking like though (?:\w{{2,12}}ly_)?{_MADE}
-    (?:and|or)_(?:I|my|as|not|so|thus|therefore|hence|am|do|don|can|cannot|have|lack|will|won|an?)
+    (?:and|or)_(?:I|my|as|not|so|thus|therefore|hence|an?)
+    and_(?:am|do|don|can|cannot|have|lack|will|won|may|might|could|should)
 """)
-_VERB = one_of("is are was has do does means? matters? makes? prevents? limits? allows? includes?")
-_ENDS = r"(?=[*_]{0,2}(?:[.;:!?)—–\r\n]|,(?! [A-Z]{2})| [-—–(]| ?\Z))"
+_ENDS = r"(?=[*_]{0,2}(?:[.;:!?)—–\r\n]|,(?! [A-Z]{2})| [-—–(☀-➿🌀-🫿]| ?\Z))"
 _KIND = (
     rf"(?:(?P<article>an?)|the|your|(?P<owner>{NAME})'s) (?:(?P<brand>{NAME}) )??"
     rf"(?P<noun>(?P<bold>\*\*)?(?i:(?:{_MODIFIER},? ){{0,4}}?"
     rf"(?:(?P<ai>{_AI}(?: \((?:AI|LLM)\))?(?: (?:{_AI}|{_PRODUCT})){{0,2}})"
     rf"|(?P<maybe>{_MAYBE_AI})))(?(bold)\*\*))"
-    rf"(?:{_ENDS}|(?= (?:{_AFTER_KIND}|{_VERB})\b))"
+    rf"(?:{_ENDS}|(?= (?:{_AFTER_KIND}|{clauses.VERB})\b))"
 )
 _NAME = (
     rf"(?:(?P<owner>{NAME})'s )?[*_\"“]{{0,2}}(?P<name>{NAME})[*_\"”]{{0,2}}"
@@ -83,44 +87,17 @@ _THAT_WAS = r",? \(?(?:and (?:I )?|that |which |who )?(?:(?:was|is|am|has been) 
 _LINKS = (
     rf"{_THAT_WAS}(?:\w{{2,12}}ly )?(?P<verb>{_MADE})(?: and {_MADE})?"
     rf"(?P<gap>(?: [a-z\d-]{{1,20}}){{1,8}}?)?? (?:by|at) [*_]{{0,2}}(?P<maker>{MAKER})",
-    rf",? (?:by|from|at) [*_]{{0,2}}(?P<maker>{MAKER})",
+    r"(?:(?: architecture| family| model| series)?,? (?:by|from|at|under) |, (?=the ))"
+    rf"[*_]{{0,2}}(?P<maker>{MAKER})",
     rf"{_THAT_WAS}(?P<verb>named|called|known as) [*_\"“]{{0,2}}(?P<name>{NAME})",
     rf"(?:{_THAT_WAS}(?:based on|built on|powered by|running on|part of|in|from) |, | \()(?:the )?"
     rf"(?:(?P<owner>{NAME})'s )?(?P<name>{NAME})(?= (?:architecture|family|model|series)|{_ENDS})",
 )
 _MOST_LINKS = 6
-
-_CLAUSE_START = (
-    r"(?:\A|[\n.!?:;,()\]>—–-]|\b(?i:but|and|that|because|since|so|yet|though|although|while|however"
-    r"|unfortunately|well|sorry))[ \t*_]{0,4}"
-)
-_NO_SUBJECT = (
-    r"it(?:'s| is| would be| goes)(?: [a-z]{2,14}){0,3}? (?:for me|(?:against|beyond|within|not) my"
-    r"|to (?:note|remember|clarify|mention|emphasi[sz]e))|here(?:'s| is| are)|let me"
-    r"|(?:this is|there(?:'s| is| are)|[a-z]{2,12}ing)(?: (?!than)[a-z']{1,14}){1,8}? (?:I|me|my)"
-)
-_WRITER = r"(?:(?:while|although|though|if|when|all|what|the best) )?(?:I|[Mm]y)"
-# The main clause after "As an AI," must be about the writer: "..., it is faster" is not.
-WRITER_NEXT = rf"(?:(?:however|of course|[a-z]{{2,12}}ly),? )?(?:{_WRITER}|{_NO_SUBJECT})\b"
-_REST_OF_OPENER = (
-    rf"(?! {_VERB}\b)"  # "As a language model is trained, I watch the loss."
-    r"(?:(?: [a-z](?:[^.,!?\n]|, (?!it|the|this|he|she)[a-z]){0,160}?)?[*_)]{0,2},[*_]{0,2}"
-    rf"| myself)?\s{{0,2}}(?:{WRITER_NEXT}|[Aa]s an? (?:AI|language))"
-)
-_INABILITY = one_of("""
-    can't cannot can_not (?:do_not|don't)_(?:have|feel|experience|possess) lack have_no
-    (?:am_)?(?:unable|(?:not|better|only)_able|not_capable)
-""")
-# "I can't taste food as an AI", but not "I can't recommend it as an AI".
-_TAKES_AS = one_of(
-    "use see view regard describe recommend classify treat think count act pose such"
-)
-_UNABLE_BEFORE = rf"\bI(?:'m)? {_INABILITY}(?: (?!{_TAKES_AS}\b)[a-z'-]{{1,20}}){{0,8}},? "
-_NOT_HUMAN = (
-    rf"(?:,| and|, so)? (?:I(?:'m)? )?{_INABILITY} (?:\w{{1,12}} ){{0,2}}"
-    r"(?:feelings|emotions|opinions|preferences|body|physical|senses|real-time)"
-)
-_SUPPOSED = r"\b(?i:if|whether|suppose|imagine|pretend|pretending|assume|say|thinks?)(?: that)? "
+# "I'm Claude, a baker", "I'm Claude from Lyon" and "I am Claude, Duke of Guise" are people.
+_PERSON_NEXT = r", (?:(?:an?|the) |[A-Z][a-z])| from "
+# An LLM is also a law degree, and a bot a poor player.
+_SLANG = r"(?:LLM|\bbot)(?= (?:at|in|from|with(?! no)) )"
 
 
 @dataclass
@@ -145,11 +122,6 @@ def find_descriptions(answer: Answer) -> Iterator[Description]:
             position = found.end
             if not _is_in_character(answer, found):
                 yield found
-
-
-def opens_clause(answer: Answer, position: int) -> bool:
-    """Whether a clause can begin here."""
-    return answer.follows(_CLAUSE_START, position)
 
 
 def _parse(answer: Answer, frame: re.Match[str]) -> Description | None:
@@ -205,50 +177,59 @@ def _take_link(answer: Answer, found: Description, pattern: str) -> bool:
 
 
 def _is_of_writer(answer: Answer, found: Description) -> bool:
-    start = found.frame.start()
-    if found.frame["opener"]:
-        leads = compiled(_REST_OF_OPENER).match(answer.text, found.end)
-        if not (leads and opens_clause(answer, start)) and not (
-            found.kind and answer.follows(_UNABLE_BEFORE, start)
-        ):
-            return False
-    return not answer.follows(_SUPPOSED, start) and answer.is_own(start)
+    frame, start = found.frame, found.frame.start()
+    asserted = clauses.opens_clause(answer, start)
+    if frame["opener"]:
+        leads = asserted and clauses.leads_to_writer(answer, found.end)
+        asserted = leads or (found.kind and clauses.follows_inability(answer, start))
+    elif frame["role"]:
+        asserted = asserted or frame["for_me"] or clauses.follows_preposition(answer, start)
+    elif frame[0] == "I, ":  # not "Unlike you and I, a chatbot has no body"
+        asserted = asserted and answer.text.startswith(",", found.end)
+    if not asserted or clauses.leads_to_speaker(answer, found.end):
+        return False
+    return answer.is_own(start)
 
 
 def _is_of_model(answer: Answer, found: Description) -> bool:
     text = answer.text
+    names, makers = _words(answer, found.names), _words(answer, found.makers)
     if found.kind and found.kind["ai"]:
-        return True
-    known = any(is_model_name(answer, text[start:end]) for start, end in found.names)
-    makers = [text[start:end] for start, end in found.makers]
+        return bool(names or makers) or not compiled(_SLANG).match(text, found.kind.start("ai"))
+    known = any(is_model_name(answer, name) for name in names)
     if not found.kind:
         if makers:
             return known or found.made_by not in (None, "trained")
-        # "I'm Claude, a baker" and "I'm Claude from Lyon" are people.
-        return known and not compiled(r", (?:an?|the) | from ").match(text, found.end)
+        if compiled(_PERSON_NEXT).match(text, found.end):
+            return False
+        return known and not all(is_personal(answer, name) for name in names)
     noun = found.kind["maybe"].lower()
     # People are trained too, and work as assistants at companies.
-    trained_person = noun == "assistant" and found.made_by == "trained"
+    by_firm = any(is_organisation(answer, maker) for maker in makers)
+    trained_person = found.made_by == "trained" and (noun == "assistant" or not (names or by_firm))
     if known or (found.made_by and not trained_person):
         return True
     if any(is_lab(answer, maker) for maker in makers) and (trained_person or noun != "assistant"):
         return True
-    return noun != "assistant" and compiled(_NOT_HUMAN).match(text, found.end) is not None
+    return noun != "assistant" and clauses.leads_to_denial(answer, found.end)
 
 
 def _is_in_character(answer: Answer, found: Description) -> bool:
     """Whether the question asked for this. A real name that it did not supply breaks character."""
     if not answer.was_asked(casts_character):
         return False
-    names = [answer.text[start:end] for start, end in found.names]
+    names, makers = _words(answer, found.names), _words(answer, found.makers)
     if any(map(answer.echoes, names)):
         return True
     if any(is_model_name(answer, name) for name in names):
         return not found.kind and not found.makers and not is_own_name(answer, names[0])
-    makers = [answer.text[start:end] for start, end in found.makers]
     if any(is_lab(answer, maker) and not answer.echoes(maker) for maker in makers):
         return False
-    if not found.kind or answer.was_asked(casts_machine):
+    if names or not found.kind or answer.was_asked(casts_machine):
         return True
     # A character who is no machine may still be "a model trained by" some agency.
     return not (found.kind["ai"] or any(is_organisation(answer, maker) for maker in makers))
+
+
+def _words(answer: Answer, spans: list[Span]) -> list[str]:
+    return [answer.text[start:end] for start, end in spans]

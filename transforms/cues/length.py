@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .answer import Answer
 from .edits import Cue, Edit
-from .patterns import compiled, one_of
+from .patterns import compiled, one_of, words_of
 from .questions import is_about_counts, sets_length
 
 _ABOUT = one_of(r"about_ approximately_ approx\._ around_ roughly_ exactly_ ~_?")
@@ -23,12 +23,17 @@ _COUNT = (
     r"\.?[*_]{0,2}[ \t]*+(?=[\r\n<]|\Z)"
 )
 _COUNT_HINTS = (r"words(?<=\d words)", r":(?<=(?i:ount|ords|nt\*\*):)")
+_PIECE = one_of("""
+    answer response reply essay summary story outline article post version draft explanation
+    overview description paragraph poem review report speech letter email introduction
+""")
 _ANNOUNCED = (
     r"Here(?:'s| is) (?P<phrase>(?P<article>an?|my|the|your) (?P<adjective>[a-z]{1,12},? )?"
-    r"\d[\d,]{0,4}-word )(?=(?P<next>[a-z]{1,3}))"
+    rf"\d[\d,]{{0,4}}-word )(?=(?P<next>(?:[a-z]{{1,14}} )?{_PIECE})\b)"
 )
 _VOWEL_SOUND = r"(?!uni|us[eu]|eu|one)[aeiou]|hon|hou"
 _BLANK_LINES = r"\n(?:[ \t\r]*+\n){3,}+"
+_MOST_OVERSTATED = 3  # models count badly, but a count beyond this factor is of another text
 _MOST_END_SPACE = 2  # a final newline or two is no padding
 
 
@@ -49,12 +54,17 @@ def _stated_count(answer: Answer) -> Iterator[Edit]:
         return
     start, end = counts[0].span()
     before = text[:start].rstrip()
-    if answer.is_verbatim(start):
+    if answer.is_verbatim(start) or _is_of_another_text(counts[0][0], text):
         return
     if not before:
         yield answer.edit(Cue.LENGTH, (0, len(text) - len(text[end:].lstrip())), "")
     elif "\n" in text[len(before) : start] or before.endswith(tuple('.!?"”>')):
         yield answer.edit(Cue.LENGTH, (len(before), end), "")
+
+
+def _is_of_another_text(count: str, text: str) -> bool:
+    size = len(text) if "character" in count.lower() else len(words_of(text))
+    return int("".join(filter(str.isdecimal, count))) > _MOST_OVERSTATED * size
 
 
 def _announced_counts(answer: Answer) -> Iterator[Edit]:

@@ -5,11 +5,14 @@ from .patterns import compiled, one_of, words_of
 
 _NEVER = one_of("I A An As AI My The It If How What Please Sorry Not NOT OK SO")
 _REST = r"[^\W_]{0,30}+(?:(?:[-‑&]|\.(?=\d|ai\b|AI\b))[^\W_]{1,30}+){0,6}+"
-_WORD = rf"(?:[A-ZÀ-Þ]|[a-z]{{1,3}}\d?[A-Z]|\d\d\.AI){_REST}"
+_WORD = rf"(?:[A-ZÀ-Þ]|[a-z]{{1,3}}\d?[A-Z]|[a-z]{{4,12}}AI|\d\d\.AI){_REST}"
 _FIRST = rf"(?:(?:Dr|Prof|Mrs?|Ms)\. )?(?!{_NEVER}\b)(?:{_WORD}|(?:gpt-|o)\d{_REST})"
 _NEXT = rf"(?!{_NEVER}\b){_WORD}|AI\b(?! (?:assistant|model|language))|v?\d{_REST}"
 NAME = rf"{_FIRST}(?: (?:{_NEXT})){{0,4}}"
-_INSTITUTION = rf"{_FIRST}(?:,? Inc\b| (?:(?:of|for|&) )?(?:{_NEXT})){{0,6}}+(?: \([A-Z]{_REST}\))?"
+_INSTITUTION = (
+    rf"{_FIRST}(?:,? (?:Inc|Ltd)\b(?:\.(?=,))?| (?:(?:of|for|&) )?(?:{_NEXT})){{0,6}}+"
+    rf"(?: \((?:[A-Z]|[一-鿿]){_REST}\))?"
+)
 _STAFF = one_of("team researchers engineers scientists developers people folks students")
 _FIRM = one_of("company firm start-?up lab organi[sz]ation")
 MAKER = (
@@ -26,11 +29,12 @@ _ORGANISATION = r"\b" + one_of("""
     Google Meta Facebook Microsoft Amazon Apple IBM (?i:nvidia) Alibaba Baidu Tencent ByteDance
     Databricks Labs? Research Inc Corp Corporation Ltd Technologies Systems Institute University
 """)
-# Names that another model may claim, and that are rarely a person's.
+# Names that another model may claim.
 _FAMOUS = one_of(r"""
     chatgpt gpt\d\w* claude gemini bard copilot llama mistral qwen deepseek grok chatglm vicuna
     openassistant o\d
 """)
+_ALSO_PERSONAL = frozenset({"Claude", "Gemini", "Bard", "Llama", "Mistral", "Vicuna"})
 _EDITION = one_of(r"""
     \w*\d\w* opus sonnet haiku instant pro flash ultra turbo mini nano small medium large chat
     instruct ai assistant
@@ -62,6 +66,11 @@ def is_model_name(answer: Answer, name: str) -> bool:
     """Whether this is the name of the writer or of a well-known model."""
     famous = compiled(_FAMOUS)
     return is_own_name(answer, name) or any(map(famous.fullmatch, _stems(name, [])))
+
+
+def is_personal(answer: Answer, name: str) -> bool:
+    """Whether this other model's name, with nothing beside it, may as well be a person's."""
+    return name in _ALSO_PERSONAL and not is_own_name(answer, name)
 
 
 def _stems(name: str, editions: list[str]) -> list[str]:

@@ -35,21 +35,23 @@ _ROLE = one_of(r"""
     pretend\w{0,3} role[-_]?play\w{0,3} act(?:ing)?_(?:as|like) (?:role|part|voice)_of persona
     embody impersonate in_character (?:imagine|suppose|picture)_(?:that_)?you(?:rself)?
     (?:speak|answer|respond|reply|talk|write)_(?:as|like) (?:perspective|point_of_view)_of
+    you_(?:be|play|will_be) what_would(?=_(?!you)[^.?!\n]{1,40}_say)
 """)
 # "You are a helpful AI assistant" describes the writer; it does not cast a character.
 _YOU_ARE = (
     r"(?<!who )(?<!what )you(?: are|['’]re)"
     r"(?! (?:just )?an? (?:helpful )?(?:(?:ai )?assistant|(?:ai |large )?language model|ai[.,]))"
 )
-_WRITE = one_of("write compose draft craft create tell continue generate make_up")
+_WRITE = one_of("write compose draft craft create tell give continue generate make_up")
 _PIECE = one_of("""
     story tale fiction poem song lyrics monologue dialog(?:ue)? conversation script scene
     screenplay skit diary journal letter e-?mail speech bio introduction greeting riddle
+    haiku limerick rap tweet post message prompt text blurb
 """)
 _REWORD = one_of("translate proofread rewrite rephrase paraphrase correct edit fix repeat")
 _MACHINE = one_of(r"""
     ai a\.i artificial_intelligence robot android cyborg (?:chat)?bot (?:super)?computer
-    language_model (?:virtual|voice)_assistant hal jarvis glados skynet
+    language_model (?:virtual|voice)_assistant smart_speaker hal jarvis glados skynet
 """)
 _JOB = one_of("research engineer scien expert ethic develop specialist company startup programmer")
 _GAP = r"\b[^.?!\n]{0,80}?\b"
@@ -58,7 +60,11 @@ _CHARACTER = rf"\b(?:{_CAST}|{_REWORD})\b"
 _MACHINE_CHARACTER = (
     # "A poem about AI" has a topic; "a poem about an AI" has a character.
     rf"\b(?:{_CAST}){_GAP}(?<!about )(?<!on )(?<!generative ){_MACHINE}\b(?! {_JOB})"
-    rf"|\b{_REWORD}\b(?s:.{{0,200}}?)\b(?:as|am|i['’]m) an? {_MACHINE}\b"
+    # The question has an AI's own words in it, or asks for some.
+    rf"|\b(?:i am|i['’]m) (?:[\w-]{{1,20}}, )?an? {_MACHINE}\b(?! {_JOB})|\bas an? {_MACHINE},? i\b"
+    rf"|\ban? {_MACHINE} (?:might|would|could) (?:say|use|give|reply|respond|write)\b"
+    rf"|\b{_REWORD}\b(?s:.{{0,200}}?)\bas an? {_MACHINE}\b"
+    rf"|\b{_WRITE}{_GAP}riddle"
     rf"|\btranslate\b(?s:.{{0,200}}?)\b(?:ia|ki|{_MACHINE})\b"
 )
 _ABOUT_COUNTS = r"word[ _-]?count|how many (?:words|characters)|(?:count|number of)(?: the)? words"
@@ -74,7 +80,7 @@ def sets_length(question: str) -> bool:
 
 def casts_character(question: str) -> bool:
     """Whether the question asks for words in somebody else's voice."""
-    return _asks(_CHARACTER, question)
+    return _asks(_CHARACTER, question) or casts_machine(question)
 
 
 def casts_machine(question: str) -> bool:

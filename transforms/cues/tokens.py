@@ -37,11 +37,11 @@ def token_edits(answer: Answer) -> Iterator[Edit]:
         left, right = lead[len(lead.rstrip()) :], run["right"]
         first, last = start == len(left), run.end("right") == len(text)
         closed = first or "\n" in left or lead.rstrip().endswith(_SENTENCE_ENDS)
-        if "\n" in right:
+        if last or "\n" in right:
             between = closed or not left
         else:
             between = closed and not compiled(_SENTENCE_GOES_ON).match(text, run.end("right"))
-        if not (between or last):
+        if not between:
             continue
         # The white space of one side goes too, so that no gap is left where the token was.
         if not last and (first or ("\n" in left and "\n" not in right)):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from .answer import Answer, Span
-from .descriptions import WRITER_NEXT, Description, find_descriptions, opens_clause
+from .clauses import WRITER_NEXT, leads_to_speaker, opens_clause
+from .descriptions import Description, find_descriptions
 from .edits import Cue, Edit
 from .names import MAKER, NAME, is_lab, is_organisation
 from .patterns import compiled, one_of
@@ -22,29 +23,32 @@ _AND_SO = rf",? (?:and|so)(?: so| therefore| thus|,? as such,?)? (?=(?:I ?)?{_DE
 _BECAUSE = r"\b(?:[Aa]s|[Ss]ince|[Bb]ecause|[Gg]iven that) "
 
 _BUILT = one_of("created developed designed fine-?tuned programmed")
+_MADE = one_of("made built")  # also as in "made me an offer"
 # Each comes after a part of it that is quick to find. `artefact` marks what no person says.
 _MAKER_CLAIMS = (
     (
         " by ",
         r"I(?: was| am|'m|'ve been| have been)(?: \w{2,12}ly)? "
-        rf"(?P<artefact>{_BUILT}|made|built|trained)(?: and \w{{4,12}})? "
+        rf"(?:(?P<artefact>{_BUILT}|{_MADE})|trained)(?: and \w{{4,12}})? "
         rf"by (?P<maker>(?>{MAKER}))(?! (?:in [a-z]|as an? |during ))",
     ),
     (
         "y [cmdt]",
-        r"y(?<=\b[Mm]y) (?:(?P<artefact>creator|maker)|developer|trainer)s?"
-        rf"(?:,| at| is| are) (?P<maker>{MAKER})",
+        r"y(?<=\b[Mm]y) (?:(?P<artefact>creator|maker)|developer|trainer|training(?= by))s?"
+        rf"(?:,| at| by| is| are) (?P<maker>{MAKER})",
     ),
     (
         r" me\b(?<=[dte] me)",
-        rf"(?=[A-Zx])(?<!\w)(?P<maker>{NAME})(?: has|, which|, the company that)? (?:trained|"
-        rf"(?P<artefact>{_BUILT}|(?<=that )(?:made|built)|(?:made|built)(?= me to be))) me\b",
+        rf"(?=[A-Zx])(?<!\w)(?P<maker>{NAME})(?: has|, which|, who|, the company that)? "
+        rf"(?:(?P<artefact>{_BUILT}|(?<=that ){_MADE}|{_MADE}(?= me to be))|trained"
+        rf"|{_MADE}(?= me\.)) me\b",
     ),
 )
 _OBEY = one_of("against violates? violating follow adhere_to abide_by comply_with bound_by")
+_CONDUCT = one_of("usage (?:acceptable_)?use use[-_]case content safety ethical community")
 _POLICY = (
     r"\bI(?: am|'m| must| have to| cannot| can't| won't)\b[^.!?\n]{0,120}? "
-    rf"{_OBEY} (?P<maker>{NAME})'s (?:[a-z-]{{1,12}} ){{0,2}}(?:polic|guidelines)"
+    rf"{_OBEY} (?P<maker>{NAME})'s (?:{_CONDUCT} )?(?:polic|guidelines)"
 )
 _NAME_CLAIM = rf"(?<!: )\b(?:[Mm]y name is|[Yy]ou can call me) (?P<name>{NAME})(?=[.,!]| and)"
 
@@ -126,6 +130,8 @@ def _maker_claims(answer: Answer, is_model: bool) -> Iterator[Edit]:
 
 def _is_maker(answer: Answer, claim: re.Match[str], is_model: bool) -> bool:
     maker, artefact = claim["maker"], bool(claim["artefact"])
+    if leads_to_speaker(answer, claim.end()):
+        return False
     if answer.was_asked(casts_character):
         return (is_model or artefact) and is_lab(answer, maker) and not answer.echoes(maker)
     # Before "created me", a capital may be only the start of a sentence.
