@@ -11,8 +11,8 @@ from types import MappingProxyType
 # What may stand before a model's own name: "us.meta.", "openai:", "ft:", "google_", "databricks-".
 _HOST = re.compile(r"[a-z\d-]+[.:](?=[a-z])|(?:databricks|zai|google|meta-llama)[-_]")
 _MOST_HOSTS = 3
-# A router's choice of server, as in ":nitro" or ":cerebras".
-_ROUTE = re.compile(r":[a-z-]+\Z")
+# A router's choice of server, as in "org/model:nitro". With no "org/" it is a tag, and counts.
+_ROUTE = re.compile(r"(/[^/:]+):[a-z-]+\Z")
 _SEPARATOR = re.compile(r"[\s_:@]")
 _WORD = re.compile(r"[a-z]{3,}")
 
@@ -36,9 +36,9 @@ def find_origin(model: str, extra: Mapping[str, Origin] = MappingProxyType({})) 
 
 @lru_cache(maxsize=1024)
 def _built_in(model: str) -> Origin | None:
-    name = PureWindowsPath(model).name  # parts at either kind of slash
+    name = PureWindowsPath(_ROUTE.sub(r"\1", model)).name  # parts at either kind of slash
     for _ in range(_MOST_HOSTS + 1):
-        if origin := _listed(name) or _listed(_ROUTE.sub("", name)):
+        if origin := _listed(name):
             return origin
         if not (host := _HOST.match(name)):
             break

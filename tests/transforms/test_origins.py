@@ -84,6 +84,7 @@ def test_a_fine_tune_belongs_to_whoever_tuned_it(model, family):
         "philosopher-7b",
         "claudette",
         "o1ivia",
+        "mistral:openorca",
         "dolphin_llama3_8b",
         "Llama_3_Swallow_8B",
     ],
