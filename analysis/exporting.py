@@ -12,15 +12,15 @@ import orjson
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from ..store.database import sql
 from ..store.reader import VIEWS, Reader
 from ..transforms.errors import InputError, suggestion
+from ..transforms.spreadsheet import write_csv
 from .output import writing
 from .settings import Settings
-from .spreadsheet import write_csv
 
 _Row = dict[str, Any]
 
+_CALLS_A_PIECE = 1024
 _WINNERS = {1: "model_1", 0.5: "tie", 0: "model_2"}
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
 
@@ -60,11 +60,9 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
 
 def _write_fastchat(reader: Reader, settings: Settings, folder: Path) -> list[Path]:
     """One file for each arm and judge, since FastChat averages whatever a file holds."""
-    frames = reader.frames(sql("report_judgments"))
-    rows = (row for frame in frames for row in frame.iter_rows(named=True))
     files: dict[Path, BinaryIO] = {}
     with ExitStack() as stack:
-        for row, kind, fields in _judgments(rows, settings.design.baseline):
+        for row, kind, fields in _judgments(_scored_calls(reader), settings.design.baseline):
             path = folder / row["arm"] / f"{quote(row['judge'], safe='')}_{kind}.jsonl"
             if path not in files:
                 path.parent.mkdir(exist_ok=True)
@@ -79,6 +77,13 @@ def _write_fastchat(reader: Reader, settings: Settings, folder: Path) -> list[Pa
             }
             files[path].write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
     return sorted(files)
+
+
+def _scored_calls(reader: Reader) -> Iterator[_Row]:
+    for calls in reader.named("report_judgments").iter_slices(_CALLS_A_PIECE):
+        rows = calls["attempt_row"]
+        bodies = reader.named("report_bodies", first=rows[0], last=rows[-1])
+        yield from calls.join(bodies, "attempt_row", maintain_order="left").iter_rows(named=True)
 
 
 def _judgments(rows: Iterable[_Row], baseline: str | None) -> Iterator[tuple[_Row, str, _Row]]:

@@ -42,12 +42,14 @@ def frames(connection: Connection, query: str, parameters: Parameters) -> Genera
 
 
 def _readable(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-    """Turn into text the types that polars lacks, and make sums plain integers."""
+    """Turn into text the types that polars lacks, make sums plain integers and names unique."""
     columns: list[duckdb.Expression] = []
     for place, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True), 1):
         cast = "::VARCHAR" if _FOREIGN.search(str(kind)) else ""
         cast = "::BIGINT" if str(kind) == "HUGEINT" else cast
-        columns.append(duckdb.SQLExpression(f"#{place}{cast}").alias(name))
+        repeated = name in relation.columns[: place - 1]
+        alias = f"{name}_{place}" if repeated else name
+        columns.append(duckdb.SQLExpression(f"#{place}{cast}").alias(alias))
     return relation.select(*columns)
 
 

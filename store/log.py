@@ -146,9 +146,14 @@ class Log:
     def tallies(self, responses: int = ALL) -> list[Tally]:
         return list(map(Tally._make, self._rows(sql("tallies"), responses=responses)))
 
-    def named(self, name: str) -> list[Any]:
+    def named(self, name: str, **parameters: Any) -> list[Any]:
         """The rows of `sql/NAME.sql`."""
-        return self._rows(sql(name))
+        return self._rows(sql(name), **parameters)
+
+    def settings(self) -> dict[str, Any]:
+        """Those of the current plan, if there is one."""
+        rows = self._rows("SELECT settings FROM log_current")
+        return orjson.loads(rows[0][0]) if rows else {}
 
     def intend_batch(self, batch: Batch, lines: Sequence[BatchLine]) -> None:
         with self._writing():

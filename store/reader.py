@@ -95,6 +95,9 @@ class Reader:
     def attempts(self) -> int:
         return self.frame("SELECT count(*) FROM log_attempts").item()
 
+    def attempts_by_run(self) -> dict[str, int]:
+        return dict(self.named("attempts_by_run").rows())
+
     def _open(self) -> None:
         if held_here(self.path):
             # Opening and closing the file here would drop the writer's lock on it.

@@ -1,4 +1,4 @@
-"""The rows of the log's tables. They are tuples, in column order, so that they append as they are."""
+"""The rows of the log's tables: tuples in column order, so that they append as they are."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Attempt(NamedTuple):
     arm_code: str
     repeat: int
     side: str | None
-    started: float
+    started: float | None
     latency_ms: float | None
     http_status: int | None
     outcome: str
@@ -128,7 +128,7 @@ class Batch(NamedTuple):
     """A batch whose results are not all in the log."""
 
     batch: str
-    judge_key: str
+    judge_digest: str
     judge: str
     intended: float
     remote_id: str | None
@@ -140,7 +140,7 @@ class BatchLine(NamedTuple):
 
     batch: str
     call_id: str
-    attempt: int
+    attempts: int
     kind: str
     model: str
     question_id: str

@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def printable_json(json: str) -> str:
+    """The same JSON, with those characters as its own escapes."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", json)
+
+
 def well_formed(text: str) -> str:
     """Replace half surrogate pairs, which JSON can spell but UTF-8 cannot."""
     return _SURROGATE.sub("\ufffd", text)

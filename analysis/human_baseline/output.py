@@ -5,9 +5,9 @@ from pathlib import Path
 
 import orjson
 
+from ...transforms.spreadsheet import write_csv
 from ...transforms.text import printable
 from ..output import writing
-from ..spreadsheet import write_csv
 from .result import Audit
 from .wording import extent, findings, interval, meaning
 

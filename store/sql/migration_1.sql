@@ -1,6 +1,7 @@
 -- Format 1. Rows are only ever inserted. The log_* tables are private; the views are the contract.
 -- No table has a key: an index would double the cost of a row, and every join here is a hash join.
--- Times are seconds since the epoch in the tables, and UTC timestamps in the views.
+-- Times are seconds since the epoch in the tables, and UTC timestamps in the views. An imported
+-- attempt may have none.
 
 CREATE TABLE log_format (version INTEGER);
 
@@ -55,11 +56,11 @@ CREATE TABLE log_abandoned (call_id VARCHAR);
 
 -- state: intended, then submitted, then closed. `batch` is our name for it, `remote_id` the provider's.
 CREATE TABLE log_batches (
-    batch VARCHAR, judge_key VARCHAR, judge VARCHAR, happened DOUBLE, state VARCHAR, remote_id VARCHAR
+    batch VARCHAR, judge_digest VARCHAR, judge VARCHAR, happened DOUBLE, state VARCHAR, remote_id VARCHAR
 );
 
 CREATE TABLE log_batch_lines (
-    batch VARCHAR, call_id VARCHAR, attempt INTEGER, kind VARCHAR, model VARCHAR, question_id VARCHAR,
+    batch VARCHAR, call_id VARCHAR, attempts INTEGER, kind VARCHAR, model VARCHAR, question_id VARCHAR,
     turn INTEGER, arm_code VARCHAR, repeat INTEGER, side VARCHAR,
     request VARCHAR USING COMPRESSION zstd, reserved_usd DOUBLE
 );
@@ -74,9 +75,9 @@ WITH tried AS (
         count(*) AS attempts,
         count(*) FILTER (outcome IN ('no_verdict', 'ambiguous', 'out_of_range', 'truncated')) AS unusable,
         bool_or(outcome IN ('refused', 'too_long')) AS hopeless,
-        min(started) FILTER (outcome = 'scored') AS scored_at,
-        arg_min(score, started) FILTER (outcome = 'scored') AS score,
-        arg_max(outcome, started) FILTER (
+        min(coalesce(started, 0)) FILTER (outcome = 'scored') AS scored_at,
+        arg_min(score, coalesce(started, 0)) FILTER (outcome = 'scored') AS score,
+        arg_max(outcome, coalesce(started, 0)) FILTER (
             outcome IN ('no_verdict', 'ambiguous', 'out_of_range', 'truncated', 'refused', 'too_long')
         ) AS failure
     FROM log_attempts GROUP BY call_id
@@ -95,8 +96,8 @@ SELECT *, CASE WHEN scored_at IS NOT NULL THEN 'scored' WHEN reason IS NOT NULL 
 FROM judged;
 
 CREATE VIEW log_open_batches AS
-SELECT batch, judge_key, any_value(judge) AS judge, min(happened) AS intended, max(remote_id) AS remote_id
-FROM log_batches GROUP BY batch, judge_key HAVING NOT bool_or(state = 'closed');
+SELECT batch, judge_digest, any_value(judge) AS judge, min(happened) AS intended, max(remote_id) AS remote_id
+FROM log_batches GROUP BY batch, judge_digest HAVING NOT bool_or(state = 'closed');
 
 CREATE VIEW calls AS
 SELECT

@@ -1,0 +1,86 @@
+"""The `blindpanel` command. Each command imports what it needs as it runs, to start quickly."""
+
+import errno
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from ...transforms.errors import InputError
+from ...transforms.text import printable
+from . import audit, design, log, report, running, starting
+
+app = typer.Typer(
+    help="Score language models with a blinded panel of LLM judges.\n\n"
+    "Exit status: 0 done, 2 bad input, 3 run again later, 4 a person must act.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # A rich traceback would print local variables, and one of them holds a key.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    starting.demo,
+    starting.init,
+    starting.fetch,
+    design.plan,
+    design.show,
+    report.power,
+    design.freeze,
+    design.verify,
+    running.run,
+    running.merge,
+    log.status,
+    log.sql,
+    log.import_,
+    report.report,
+    report.export,
+    audit.audit,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from ..version import VERSION
+
+        print(f"blindpanel {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    # No command does linear algebra that gains from threads, and starting them is slow.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        _fail(2, error)
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Make room on the disk." if full else "Check the path and its permissions."
+        _fail(
+            4 if full else 2, f"{error.filename or 'A file'}: {error.strerror or error}. {remedy}"
+        )
+    except Exception as error:
+        from ...store.errors import LogError, WriteError
+
+        if not isinstance(error, LogError):
+            raise
+        _fail(4 if isinstance(error, WriteError) else 2, error)
+
+
+def _fail(status: int, error: object) -> NoReturn:
+    print(printable(f"Error: {error}"), file=sys.stderr)
+    sys.exit(status)

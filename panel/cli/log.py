@@ -1,0 +1,117 @@
+"""The commands that read or fill a log: status, sql and import."""
+
+import sys
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import orjson
+from typer import Argument, Option
+
+from ...transforms.text import printable, printable_json
+from .target import Target, log_of
+from .terminal import print_tallies, say, say_json, stop_lines, table, warn
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_TABLE_ROWS, _CELL_CHARACTERS = 1000, 2000
+
+
+def status(
+    target: Target, json: Annotated[bool, Option("--json", help="Print JSON.")] = False
+) -> None:
+    """Show where each judge stands, with no scores. It works during a run."""
+    from ...store.reader import Reader
+
+    with Reader(log_of(target)) as reader:
+        name = reader.settings()["name"]
+        tallies, batches, running = reader.tallies(), reader.open_batches(), reader.running
+    since = [
+        datetime.fromtimestamp(batch.intended, UTC).replace(microsecond=0) for batch in batches
+    ]
+    pending = sum(tally.pending for tally in tallies)
+    if json:
+        listed = [
+            {"judge": batch.judge, "id": batch.remote_id, "calls": batch.lines, "since": time}
+            for batch, time in zip(batches, since, strict=True)
+        ]
+        judges = [tally._asdict() for tally in tallies]
+        state = {"name": name, "running": running, "complete": not pending}
+        say_json(state | {"judges": judges, "open_batches": listed})
+        return
+    say(f"{name}: {'running' if running else 'not running' if pending else 'finished'}")
+    print_tallies(tallies)
+    for batch, time in zip(batches, since, strict=True):
+        known_as = batch.remote_id or "(not confirmed)"
+        say(f"{batch.judge}: batch {known_as} of {batch.lines:,} calls is open since {time}.")
+    for line in stop_lines(tallies):
+        say(line)
+
+
+def sql(
+    target: Target,
+    query: Annotated[str, Argument(help="One SELECT, over views such as calls and scores.")],
+    format: Annotated[Literal["table", "csv", "json"], Option(help="How to print.")] = "table",
+) -> None:
+    """Query the log. It works during a run, and can change nothing."""
+    from ...store.reader import Reader
+
+    with Reader(log_of(target)) as reader:
+        {"table": _as_table, "csv": _as_csv, "json": _as_json}[format](reader.frames(query))
+
+
+def import_(
+    log: Annotated[Path, Argument(help="The .duckdb log to make or add to.")],
+    files: Annotated[list[Path], Argument(help="FastChat judgment files, single or pairwise.")],
+) -> None:
+    """Read recorded FastChat judgments into a log. It is safe to repeat."""
+    from ...store.reader import Reader
+    from ..importing import import_recorded
+
+    read, new, notes = import_recorded(log, files)
+    for note in notes:
+        warn(note)
+    say(f"Read {read:,} judgments, of which {new:,} were new to {log}.")
+    with Reader(log) as reader:
+        print_tallies(reader.tallies())
+
+
+def _as_table(frames: "Iterator[pl.DataFrame]") -> None:
+    def cell(value: object) -> str:
+        text = "NULL" if value is None else f"{value:.10g}" if type(value) is float else str(value)
+        return text if len(text) <= _CELL_CHARACTERS else f"{text[:_CELL_CHARACTERS]}…"
+
+    schema, rows = next(frames).schema, list[list[str]]()
+    for frame in frames:
+        rows += [[*map(cell, row)] for row in frame.head(_TABLE_ROWS + 1).rows()]
+        if len(rows) > _TABLE_ROWS:
+            break
+    numbers = [place for place, kind in enumerate(schema.dtypes()) if kind.is_numeric()]
+    table(schema.names(), rows[:_TABLE_ROWS], numbers)
+    if len(rows) > _TABLE_ROWS:
+        warn(f"These are the first {_TABLE_ROWS:,} rows. --format csv and json print them all.")
+
+
+def _as_csv(frames: "Iterator[pl.DataFrame]") -> None:
+    from ...transforms.spreadsheet import csv_text
+
+    for place, frame in enumerate(frames):
+        text = csv_text(frame, header=not place)
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+
+
+def _as_json(frames: "Iterator[pl.DataFrame]") -> None:
+    from decimal import Decimal
+
+    def plain(value: object) -> object:
+        return float(value) if isinstance(value, Decimal) else str(value)
+
+    opening = "["
+    for frame in frames:
+        for row in frame.iter_rows(named=True):
+            text = orjson.dumps(row, plain, orjson.OPT_NAIVE_UTC | orjson.OPT_NON_STR_KEYS).decode()
+            sys.stdout.write(f"{opening}\n{printable_json(text)}")
+            opening = ","
+    print("[]" if opening == "[" else "\n]")

@@ -1,0 +1,89 @@
+"""The commands that send calls: run and merge."""
+
+import gc
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from ...transforms.errors import InputError
+from .target import StudyFile
+from .terminal import print_tallies, say, stop_lines, warn
+
+if TYPE_CHECKING:
+    from ..running.result import RunResult
+
+
+def run(
+    study: StudyFile,
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Stop after the first N responses, as a paid trial.")
+    ] = None,
+    give_up: Annotated[
+        bool, Option("--give-up", help="Settle calls that have only ever failed as missing.")
+    ] = False,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Run one of N parts, into a log of its own.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the parts on this Dask cluster.")
+    ] = None,
+    metrics: Annotated[
+        str | None, Option(metavar="[HOST:]PORT", help="Serve Prometheus metrics, on loopback.")
+    ] = None,
+) -> None:
+    """Send the study's pending calls. The same command resumes."""
+    from ..design.record import WHOLE
+    from ..design.study import Source
+    from ..running.driving import drive
+    from ..running.progress import Progress
+    from ..running.run import Options, Run
+    from ..running.shards import parse_shard
+
+    options, progress = Options(limit, give_up, parse_shard(shard) if shard else WHOLE), Progress()
+    with ExitStack() as stack:
+        if scheduler:
+            if shard or metrics:
+                raise InputError("--scheduler works without --shard and --metrics. Remove them.")
+            from ..running.cluster import run_on_cluster
+
+            result = run_on_cluster(study, scheduler, options, progress)
+        else:
+            if metrics:
+                from ..running.metrics import serving_metrics
+
+                stack.enter_context(serving_metrics(metrics, progress))
+            # A call leaves no cycles behind, so frequent collections would only walk the plan.
+            gc.set_threshold(50_000)
+            result = drive(Run(Source.load(study), options, progress))
+    print_result(result)
+    if limit:
+        say(
+            f"These counts are for the first {limit:,} responses. Run without --limit for the rest."
+        )
+    elif shard:
+        say(f"When every shard is done: blindpanel merge {study}")
+    else:
+        say(f"Next: blindpanel report {study}")
+
+
+def merge(study: StudyFile) -> None:
+    """Copy the shards' logs into the study's log. It is safe to repeat."""
+    from ...store.reader import Reader
+    from ..design.study import Source
+    from ..running import shards
+
+    source = Source.load(study)
+    logs, attempts = shards.merge(source)
+    say(f"Merged into {source.log}. Shards: {logs:,}. New attempts: {attempts:,}.")
+    with Reader(source.log) as reader:
+        print_tallies(reader.tallies())
+
+
+def print_result(result: "RunResult") -> None:
+    """Exits unless the run finished."""
+    print_tallies(result.tallies)
+    for line in stop_lines(result.tallies):
+        warn(line)
+    if result.exit_status:
+        raise Exit(result.exit_status)

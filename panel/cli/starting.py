@@ -1,0 +1,95 @@
+"""The commands for a first study: demo, init and fetch."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from ...transforms.errors import InputError
+from .terminal import say, warn
+
+_SIMULATED = "The judges are simulated, with a planted effect. No call leaves this machine."
+_LOCAL = (
+    "Three real models of 0.35 to 1.5 billion parameters judge here (4 GB to download). Models so "
+    "small are poor judges: this shows the plumbing, and says nothing about the answers."
+)
+
+
+def demo(
+    folder: Annotated[Path, Argument(help="Where to put it.")] = Path("blindpanel-demo"),
+    local: Annotated[
+        bool, Option("--local", help="Judge with three small real models, in process.")
+    ] = False,
+) -> None:
+    """Run a whole small study, with no key."""
+    from ...analysis import analyse
+    from ..demo import JUDGES, planted_shift, write_demo
+    from ..running.driving import drive
+    from ..running.progress import Progress
+    from ..running.run import Options, Run
+    from ..simulator import Simulator
+    from .report import print_summary
+    from .running import print_result
+
+    say(f"{_LOCAL if local else _SIMULATED}\n")
+    with nullcontext() if local else Simulator(JUDGES, seed=1) as server:
+        source = write_demo(folder, server.url if server else None)
+        print_result(drive(Run(source, Options(), Progress())))
+    results = analyse(source.log)
+    page = results.write(folder / "report")
+    say()
+    print_summary(results)
+    if not local:
+        found = results.to_dict()["h1"]
+        say(
+            f"\nPlanted shift: {planted_shift(source):+.2f}. Recovered: {found['estimate']:+.2f} "
+            f"(95% interval {found['ci'][0]:+.2f} to {found['ci'][1]:+.2f})."
+        )
+    say(f"\nReport: {page}\nTry: blindpanel show {folder / 'study.toml'} orchid-70b 1")
+
+
+def init(
+    data: Annotated[Path | None, Argument(help="A file or folder of responses.")] = None,
+    judge: Annotated[
+        list[str] | None, Option(metavar="PROVIDER/MODEL", help="A judge. Give three or more.")
+    ] = None,
+    base_url: Annotated[
+        str | None, Option(metavar="URL", help="The server or gateway that has these judges.")
+    ] = None,
+    out: Annotated[Path, Option(help="The file to write.")] = Path("study.toml"),
+) -> None:
+    """Write a commented study file, fitted to your data."""
+    from ..starting.drafting import draft
+
+    if out.exists():
+        raise InputError(f"{out} exists already. Name another file with --out.")
+    text, left = draft(out, data, judge or [], base_url)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(text, encoding="utf-8")
+    say(f"Wrote {out}.")
+    for task in left:
+        say(f"- {task}")
+    say(f"Next: blindpanel plan {out}, then blindpanel run {out}")
+
+
+def fetch(
+    benchmark: Annotated[Literal["mt-bench"], Argument(help="What to download.")],
+    folder: Annotated[Path, Argument(help="Where to put it.")],
+    mirror: Annotated[
+        str | None, Option(metavar="URL", help="A served copy of such a folder, to use instead.")
+    ] = None,
+) -> None:
+    """Download a benchmark's questions, rubrics and answers, and check their hashes."""
+    import anyio
+
+    from ..starting.fetching import FetchError, fetch_mt_bench
+
+    try:
+        differing = anyio.run(fetch_mt_bench, folder, mirror)
+    except FetchError as error:
+        warn(f"Error: {error} Run this again later: whole files are kept.")
+        raise Exit(3) from None
+    for name in differing:
+        warn(f"Warning: {name} differs from the copy that blindpanel was tested with.")
+    say(f"{benchmark} is in {folder}. Read its licence, then: blindpanel init {folder}")

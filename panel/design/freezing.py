@@ -1,0 +1,93 @@
+"""Freezes and amends a study, and writes the text that registers it."""
+
+from pathlib import Path
+
+import jinja2
+import orjson
+
+from ...store.reader import Reader
+from ...transforms.errors import InputError
+from ...transforms.text import printable
+from .lock import Lock, file_sha256
+from .record import Json, Record
+
+_NEEDED = ("rescoring", "publication")
+_MARKDOWN = str.maketrans({c: f"\\{c}" for c in "\\`*_[]<>|#&~"} | {"\n": " "})
+
+
+def freeze(record: Record, amend: str | None) -> tuple[Lock, list[str]]:
+    """Write the lock and the registration. Also gives what the user should be warned of."""
+    source = record.plan.source
+    if not (licence := source.settings.benchmark.licence):
+        raise InputError(
+            f"{source.place}: freezing needs a record of the benchmark's licence. Read it, and add "
+            'under [benchmark]:\nlicence = { terms = "...", source = "https://...", '
+            'read = YYYY-MM-DD, permits = ["rescoring", "publication"] }'
+        )
+    lock, warnings = Lock.read(source), list[str]()
+    if amend is not None:
+        if not lock or not amend.strip():
+            fault = "Give the reason after --amend" if lock else "Freeze it first, without --amend"
+            raise InputError(f"{source.place} cannot be amended. {fault}.")
+        lock.amend(record, amend.strip())
+    elif lock:
+        lock.verify(record)  # Freezing twice changes nothing.
+    else:
+        _check_unscored(record)
+        lock = Lock.new(record, *_pilot(record, warnings))
+    lock.write()
+    registration_path(record).write_text(_registration(lock), encoding="utf-8")
+    if lacking := [use for use in _NEEDED if use not in licence.permits]:
+        warnings.append(f"The licence record's `permits` does not list {' or '.join(lacking)}.")
+    return lock, warnings
+
+
+def registration_path(record: Record) -> Path:
+    return record.plan.source.beside("registration.md")
+
+
+def _check_unscored(record: Record) -> None:
+    source = record.plan.source
+    for log in filter(Path.exists, [source.log, *source.shard_logs()]):
+        with Reader(log) as reader:
+            if reader.attempts() or reader.open_batches():
+                raise InputError(
+                    f"{log} already holds attempts, and a study is frozen before its first. Keep "
+                    f"it as a pilot: rename it to {source.beside('pilot.duckdb')}, then freeze."
+                )
+
+
+def _pilot(record: Record, warnings: list[str]) -> tuple[Json | None, Json | None]:
+    path, items = record.plan.source.beside("pilot.duckdb"), record.plan.items
+    if not path.exists():
+        return None, None
+    from ...analysis import power
+
+    pilot = {"file": path.name, "sha256": file_sha256(path)}
+    responses = [item.marked.response for item in items]
+    try:
+        return pilot, power(
+            path,
+            models=len({response.model for response in responses}),
+            turns=len({response.turn for response in responses}),
+            questions=len({response.question_id for response in responses}),
+            tau_bound=record.plan.settings.analysis.tau_bound,
+        ).to_dict()
+    except InputError as error:
+        warnings.append(f"The lock holds no sample size. {error}")
+        return pilot, None
+
+
+def _registration(lock: Lock) -> str:
+    def inert(value: object) -> str:
+        text = orjson.dumps(value).decode() if isinstance(value, dict) else str(value)
+        return printable(text).translate(_MARKDOWN)
+
+    environment = jinja2.Environment(
+        finalize=inert,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    template = Path(__file__).with_name("registration.md.jinja").read_text(encoding="utf-8")
+    return environment.from_string(template).render(lock=lock, **lock.frozen["design"])

@@ -1,0 +1,173 @@
+"""Brings FastChat's recorded judgments into a log, reading each verdict afresh."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from ..store.log import Log
+from ..store.rows import ArmRow, Attempt, PlanRows, ResponseRow
+from ..transforms.errors import InputError
+from ..transforms.origins import find_origin
+from ..transforms.recorded import Recorded, read_recorded
+from ..transforms.rubrics import TEN_POINTS, WIN_SHARE
+from .design import schema
+from .design.plan import digest
+from .outcomes import Outcome
+from .verdicts import PARSER_VERSION, CallKind, Parser, Verdict
+from .version import VERSION
+
+_ARM = ArmRow("official", "recorded", False, False, False, False)
+_FAILED = "$ERROR$"  # what FastChat writes for a judge that could not be reached
+_ROWS_A_COMMIT = 2000
+
+
+def import_recorded(path: Path, files: Sequence[Path]) -> tuple[int, int, list[str]]:
+    """Gives the number of judgments read, the number that were new, and notes for the user."""
+    if path.suffix != ".duckdb":
+        raise InputError(f"{path}: name the log first, ending in .duckdb, and then the files.")
+    # Read everything first, so that a bad line stores nothing.
+    baselines = Counter(row.baseline for file in files for row in read_recorded(file))
+    if not baselines:
+        raise InputError(f"{files[0]} holds no judgments. Check the path.")
+    baseline = _the_one(set(baselines))
+    with Log(path) as log:
+        if (settings := log.settings()) and not settings["imported"]:
+            raise InputError(f"{path} is a study's log. Import into a new one.")
+        if settings:
+            _the_one({baseline, settings["design"]["baseline"]})
+        run_id, before = uuid.uuid4().hex[:12], log.attempts()
+        attempts = _new_attempts(run_id, files, log.named("imported_calls"))
+        while some := list(islice(attempts, _ROWS_A_COMMIT)):
+            log.append(some)
+        plan = _plan(path.stem, baseline, log.named("imported_calls"))
+        log.adopt(plan)
+        log.abandon([Outcome.SERVER_ERROR])
+        if new := log.attempts() - before:
+            log.begin_run(
+                run_id, VERSION, {**plan.settings, "files": [file.name for file in files]}
+            )
+            log.end_run(run_id)
+        return baselines.total(), new, plan.settings["notes"]
+
+
+def _the_one(baselines: set[str | None]) -> str | None:
+    if len(baselines) == 1:
+        return baselines.pop()
+    if None in baselines:
+        raise InputError("Single and pairwise judgments have different scales. Give each a log.")
+    raise InputError(
+        "A log compares models with one baseline, which FastChat calls model_2, and here there are "
+        f"several: {', '.join(sorted(filter(None, baselines))[:5])}. Give each a log."
+    )
+
+
+def _new_attempts(run_id: str, files: Sequence[Path], known: list[Any]) -> Iterator[Attempt]:
+    """A further judgment of the same thing by the same judge is a repeat."""
+    ids = {call_id for call_id, *_ in known}
+    repeats = Counter(tuple(about) for _, _, _, *about in known)
+    for row in chain.from_iterable(map(read_recorded, files)):
+        about = row.judge, row.model, row.question_id, row.turn, row.side
+        call_id = digest(*about, row.rubric, row.prompt, row.reply, row.tstamp).hex()[:32]
+        if call_id not in ids:
+            ids.add(call_id)
+            repeats[about] += 1
+            yield _attempt(row, run_id, len(ids), call_id, repeats[about])
+
+
+def _attempt(row: Recorded, run_id: str, sequence: int, call_id: str, repeat: int) -> Attempt:
+    kind = CallKind.PAIRWISE if row.side else CallKind.SINGLE
+    verdict = Verdict(Outcome.SERVER_ERROR)
+    if row.reply.strip() != _FAILED:
+        verdict = Parser(TEN_POINTS).read(kind, row.side, row.reply)
+    known: dict[str, Any] = {
+        "run_id": run_id,
+        "sequence": sequence,
+        "call_id": call_id,
+        "attempt": 1,
+        "kind": kind.value,
+        "judge": row.judge,
+        "family": _family(row.judge) or row.judge,
+        "model": row.model,
+        "question_id": row.question_id,
+        "turn": row.turn,
+        "arm_code": _ARM.arm_code,
+        "repeat": repeat,
+        "side": row.side,
+        "started": row.tstamp,
+        "outcome": verdict.outcome.value,
+        "request": row.prompt,
+        "response": row.reply,
+        "reply": row.reply,
+        "score": verdict.score,
+        "parser_version": PARSER_VERSION,
+    }
+    return Attempt._make(map(known.get, Attempt._fields))
+
+
+def _family(model: str) -> str | None:
+    origin = find_origin(model)
+    return origin and origin.family
+
+
+def _plan(name: str, baseline: str | None, calls: list[Any]) -> PlanRows:
+    """The plan that would have led to these calls."""
+    judges = sorted({call[3] for call in calls})
+    families = {judge: _family(judge) or judge for judge in judges}
+    places = {key: place for place, key in enumerate(sorted({call[4:7] for call in calls}))}
+    min_families = min(schema.Analysis().min_families, len(set(families.values())))
+    repeats = max(call[2] for call in calls)
+    design = schema.Design.model_construct(kind="official", disclose=False, baseline=baseline)
+    sent = {judge: iter(range(1, len(calls) + 1)) for judge in judges}
+    return PlanRows(
+        digest=digest(sorted(call[0] for call in calls)).hex(),
+        reasks=0,
+        min_families=min_families,
+        settings={
+            "name": name,
+            "seed": 0,
+            "version": VERSION,
+            "scale": WIN_SHARE if baseline else TEN_POINTS,
+            "imported": True,
+            "benchmark": {
+                "name": name,
+                "mt_bench": False,
+                "rubric": "as recorded",
+                "licence": None,
+            },
+            "design": dict(design) | {"repeats": repeats, "reasks": 0},
+            "analysis": schema.Analysis(min_families=min_families).model_dump(),
+            "judges": [
+                {"name": j, "model": j, "family": f, "params": {}} for j, f in families.items()
+            ],
+            "hashes": {},
+            "length_questions": [],
+            "probe_families": [],
+            "shard": None,
+            "lock": None,
+            "notes": [
+                f"The judge {judge} is of no known family, so it counts as its own."
+                for judge in judges
+                if not _family(judge)
+            ],
+        },
+        arms=[_ARM],
+        judges=list(families.items()),
+        responses=(ResponseRow(n, *key, model_family=_family(key[0])) for key, n in places.items()),
+        edits=(),
+        calls=(
+            (
+                call_id,
+                judge,
+                next(sent[judge]),
+                places[model, question, turn],
+                kind,
+                _ARM.arm,
+                side,
+                n,
+            )
+            for call_id, kind, n, judge, model, question, turn, side in calls
+        ),
+    )

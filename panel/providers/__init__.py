@@ -1,0 +1,1 @@
+"""The judges' wire protocols: how a request is built, and what a reply means."""

@@ -1,0 +1,157 @@
+"""One judge's connections. Every request to a provider passes through here."""
+
+import os
+import socket
+import ssl
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, Self
+
+import aiohttp
+from yarl import URL
+
+from ...transforms.errors import InputError
+from ..outcomes import Outcome
+
+MAX_REPLY_BYTES = 8 * 2**20
+_CONNECT_SECONDS = 30
+# A key as short as a local server's "none" is no secret, and would match innocent text.
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base: URL
+    headers: Mapping[str, str] = field(repr=False)
+    key: str | None = field(repr=False)
+
+    def url(self, path: str) -> URL:
+        return self.base.joinpath(path, encoded=True).with_query(self.base.query)
+
+    def redact(self, text: str) -> str:
+        secret = self.key and len(self.key) >= _SHORTEST_SECRET
+        return text.replace(self.key, "[key]") if self.key and secret else text
+
+
+class Received(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: str
+
+
+class TransportError(Exception):
+    """No whole reply came. `sent` says whether the provider may have had the request."""
+
+    def __init__(self, outcome: Outcome, message: str, *, sent: bool = True) -> None:
+        super().__init__(message)
+        self.outcome, self.sent = outcome, sent
+
+
+class Transport(Protocol):
+    async def __aenter__(self) -> Self: ...
+    async def __aexit__(self, *_: object) -> None: ...
+    async def post(self, body: bytes, kind: str, /) -> Received: ...
+
+
+class Http:
+    """Make it before any call, so that a bad proxy or CA setting is found then."""
+
+    def __init__(self, endpoint: Endpoint, path: str, timeout_s: float) -> None:
+        self.endpoint = endpoint
+        self._url = endpoint.url(path)
+        self._timeout_s = timeout_s
+        self._proxy = proxy_for(endpoint.base)
+        self._tls = tls_context() if endpoint.base.scheme == "https" else True
+
+    async def __aenter__(self) -> Self:
+        self._session = aiohttp.ClientSession(
+            # The lane limits connections itself: waiting for the pool would count as timing out.
+            connector=aiohttp.TCPConnector(limit=0, ssl=self._tls, socket_factory=_kept_alive),
+            headers=self.endpoint.headers,
+            timeout=aiohttp.ClientTimeout(
+                self._timeout_s, sock_connect=_CONNECT_SECONDS, ceil_threshold=60
+            ),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=self._proxy,
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def post(self, body: bytes, _kind: str, /) -> Received:
+        return await self.request("POST", self._url, body)
+
+    async def request(
+        self,
+        method: str,
+        url: URL,
+        body: bytes | aiohttp.FormData | None = None,
+        most: int = MAX_REPLY_BYTES,
+    ) -> Received:
+        data = (
+            aiohttp.BytesPayload(body, content_type="application/json")
+            if isinstance(body, bytes)
+            else body
+        )
+        try:
+            # A redirect to another host would carry some providers' key headers with it.
+            async with self._session.request(
+                method, url, data=data, allow_redirects=False
+            ) as reply:
+                received = bytearray()
+                while chunk := await reply.content.readany():
+                    received += chunk
+                    if len(received) > most:
+                        raise TransportError(
+                            Outcome.BAD_REPLY, f"the reply is over {most >> 20} MB"
+                        )
+                text = self.endpoint.redact(received.decode(errors="replace"))
+                return Received(reply.status, reply.headers, text)
+        except (aiohttp.ClientError, OSError) as error:
+            raise self._failure(error) from None
+
+    def _failure(self, error: Exception) -> TransportError:
+        if isinstance(error, aiohttp.ClientHttpProxyError):  # Its text holds the proxy's password.
+            outcome = Outcome.BAD_KEY if error.status == 407 else Outcome.CONNECTION_ERROR
+            return TransportError(outcome, f"the proxy answered {error.status}", sent=False)
+        said = self.endpoint.redact(f"{type(error).__name__}: {error}")
+        if isinstance(error, aiohttp.ClientConnectorCertificateError):
+            return TransportError(Outcome.BAD_CERTIFICATE, said, sent=False)
+        if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+            return TransportError(Outcome.CONNECTION_ERROR, said, sent=False)
+        if isinstance(error, TimeoutError):
+            return TransportError(Outcome.TIMEOUT, f"no whole reply in {self._timeout_s:g} s")
+        return TransportError(Outcome.CONNECTION_ERROR, said)
+
+
+def proxy_for(url: URL) -> str | None:
+    """Read once. aiohttp's `trust_env` would read the environment, and .netrc, on every call."""
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(url.host_port_subcomponent or ""):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if not proxy.startswith(("http://", "https://")):
+        raise InputError(f"Only HTTP proxies work. Name one in {url.scheme.upper()}_PROXY.")
+    return proxy
+
+
+def tls_context() -> ssl.SSLContext:
+    context = ssl.create_default_context()  # This reads SSL_CERT_FILE and SSL_CERT_DIR.
+    if bundle := os.environ.get("REQUESTS_CA_BUNDLE"):
+        try:
+            context.load_verify_locations(bundle)
+        except OSError as error:
+            raise InputError(f"REQUESTS_CA_BUNDLE names {bundle}: {error}. Mend it.") from None
+    return context
+
+
+def _kept_alive(address: tuple[Any, ...]) -> socket.socket:
+    """A judge can think for minutes, and a NAT drops a connection that is silent for so long."""
+    connection = socket.socket(*address[:3])
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    if hasattr(socket, "TCP_KEEPIDLE"):
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 60)
+    return connection

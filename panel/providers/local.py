@@ -1,0 +1,132 @@
+"""A Hugging Face model in this process, answering as an OpenAI-compatible server would.
+
+Small models seldom keep to a format. So this one writes nothing: it is made to begin its verdict,
+and the probability of each way to end it is read off. A rating is their weighted mean.
+"""
+
+import copy
+import math
+import os
+import threading
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Self
+
+import orjson
+from anyio.to_thread import run_sync
+
+from ...transforms.errors import InputError
+from ..outcomes import Outcome
+from ..verdicts import CallKind, Parser
+from .http import Received, TransportError
+from .wire import Json
+
+_MOST_POINTS = 21
+# Loading a model changes torch's global state, and one model already uses every core.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class LocalModel:
+    def __init__(self, name: str, parser: Parser) -> None:
+        if not (find_spec("torch") and find_spec("transformers")):
+            raise InputError(f"hf/{name} runs in process. Install blindpanel's `local` extra.")
+        self._name, self._served, self._parser = name, name, parser
+        self._model: Any = None
+        self._tokenizer: Any = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._model = self._tokenizer = None
+
+    async def post(self, body: bytes, kind: str, /) -> Received:
+        messages = orjson.loads(body)["messages"]
+        answer = await run_sync(self._answer, messages, kind, abandon_on_cancel=True)
+        return Received(200, {}, orjson.dumps(answer).decode())
+
+    def _answer(self, messages: list[Json], kind: str) -> Json:
+        label, endings = {
+            CallKind.SINGLE: ("Rating", _points(*self._parser.scale)),
+            CallKind.PAIRWISE: ("Verdict", ["A", "B", "C"]),
+            CallKind.PROBE: ("Family", self._parser.families),
+        }[CallKind(kind)]
+        with _ONE_AT_A_TIME:
+            if self._model is None:
+                self._load()
+            try:
+                tokens, logs = self._weigh(messages, f"{label}: [[", endings)
+            except RuntimeError as error:  # torch's word for running out of memory
+                raise TransportError(Outcome.SERVER_ERROR, str(error), sent=False) from None
+        if not all(map(math.isfinite, logs)):
+            raise TransportError(Outcome.BAD_REPLY, "the model gave no probabilities", sent=False)
+        weights = [math.exp(log - max(logs)) for log in logs]
+        chances = {e: weight / sum(weights) for e, weight in zip(endings, weights, strict=True)}
+        verdict = max(chances, key=chances.__getitem__)
+        if kind == CallKind.SINGLE:
+            verdict = f"{sum(float(point) * chance for point, chance in chances.items()):.4f}"
+        return {
+            "model": self._served,
+            "choices": [
+                {"message": {"content": f"{label}: [[{verdict}]]"}, "finish_reason": "stop"}
+            ],
+            "usage": {"prompt_tokens": tokens, "completion_tokens": 0},
+            "probabilities": chances,
+        }
+
+    def _load(self) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        torch, transformers = import_module("torch"), import_module("transformers")
+        transformers.logging.disable_progress_bar()
+        device = torch.accelerator.current_accelerator(check_available=True)
+        try:
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                self._name, trust_remote_code=False
+            )
+            if not self._tokenizer.chat_template:
+                raise ValueError("it has no chat template, so it is not an instruction-tuned model")
+            self._model = transformers.AutoModelForCausalLM.from_pretrained(
+                self._name, dtype="auto" if device else torch.float32, trust_remote_code=False
+            ).to(device or "cpu")
+        except (OSError, ValueError) as error:
+            said = f"{self._name} cannot be loaded: {' '.join(str(error).split())[:300]}"
+            raise TransportError(Outcome.NO_MODEL, said, sent=False) from None
+        if revision := getattr(self._model.config, "_commit_hash", None):
+            self._served = f"{self._name}@{revision}"
+
+    def _weigh(
+        self, messages: list[Json], opening: str, endings: Sequence[str]
+    ) -> tuple[int, list[float]]:
+        """The prompt's length in tokens, and the log probability of each ending."""
+        torch, model = import_module("torch"), self._model
+        # Some chat templates refuse a system turn, and every one takes a user's.
+        turn = [{"role": "user", "content": "\n\n".join(m["content"] for m in messages)}]
+        prompt = self._tokenizer.apply_chat_template(
+            turn, tokenize=False, add_generation_prompt=True
+        )
+        texts = [f"{prompt}{opening}{ending}]]" for ending in endings]
+        whole: list[list[int]] = self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+        if max(map(len, whole)) > getattr(model.config, "max_position_embeddings", math.inf):
+            raise TransportError(Outcome.TOO_LONG, "the prompt exceeds the context", sent=False)
+        shared = len(os.path.commonprefix(whole)) - 1  # noqa: RUF071 - these are tokens, not paths
+        logs: list[float] = []
+        with torch.inference_mode():
+            rows = [torch.tensor([tokens], device=model.device) for tokens in whole]
+            read = model(rows[0][:, :shared], use_cache=True, logits_to_keep=1).past_key_values
+            for row in rows:
+                logits = model(row[:, shared:-1], past_key_values=copy.deepcopy(read)).logits
+                chosen = logits.float().log_softmax(-1).gather(-1, row[:, shared + 1 :, None])
+                logs.append(chosen.sum().item())
+        return shared + 1, logs
+
+
+def _points(low: float, high: float) -> list[str]:
+    """The scale's whole numbers, or eleven even steps where those are too few or too many."""
+    whole = range(math.ceil(low), math.floor(high) + 1)
+    points = (
+        whole
+        if 2 <= len(whole) <= _MOST_POINTS
+        else [low + (high - low) * n / 10 for n in range(11)]
+    )
+    return [f"{point:g}" for point in points]

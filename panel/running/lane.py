@@ -1,0 +1,83 @@
+"""What a judge's lane has, whether it sends live calls or batches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import anyio
+
+from ...store.log import Log
+from ...store.writer import Writer
+from ..design.judges import Judge
+from ..design.plan import Plan
+from ..outcomes import Outcome
+from ..providers.wire import Reply
+from .budget import Budget
+from .calls import Call
+from .health import MOST_FAILURES, Health
+from .recorder import Recorder
+from .stops import Stop
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What the lanes of one run have in common. `responses` is how many of the plan's to send."""
+
+    plan: Plan
+    log: Log
+    writer: Writer
+    budget: Budget | None
+    responses: int
+    share: float
+    give_up: bool
+
+
+class Lane(ABC):
+    def __init__(self, judge: Judge, recorder: Recorder, shared: Shared) -> None:
+        self.judge = judge
+        self.stopped: Stop | None = None
+        self._recorder, self._shared = recorder, shared
+        standing = recorder.standing
+        self._pending_before = standing.pending
+        self._health = Health(shared.plan.settings.run.patience_s, has_scored=standing.scored > 0)
+        self._waiting: set[anyio.CancelScope] = set()
+        self._last_failure: Reply | None = None
+        self._all_failed_before = True
+
+    async def run(self) -> None:
+        await self._send()
+        standing, failure = self._recorder.standing, self._last_failure
+        if failure and standing.pending:
+            reason = "failing"
+            if standing.pending == self._pending_before:
+                rejected = failure.outcome is Outcome.REJECTED
+                reason = "rejected" if rejected else "stuck" if self._all_failed_before else reason
+            calls = "1 call keeps" if standing.pending == 1 else f"{standing.pending:,} calls keep"
+            self.stop(Stop(reason, f"{calls} failing. Last: {failure.error}"))
+
+    def stop(self, stop: Stop) -> None:
+        """Send nothing new. Whatever is in flight goes on until the lane is cancelled."""
+        self.stopped = self.stopped or stop
+        for scope in self._waiting:
+            scope.cancel()
+
+    @abstractmethod
+    async def _send(self) -> None:
+        """Return when each call is settled or set aside, or after `stop`."""
+
+    @contextmanager
+    def _stoppable(self) -> Generator[anyio.CancelScope]:
+        """A scope that `stop` cancels, unless it has been taken out of `_waiting` meanwhile."""
+        with anyio.CancelScope() as scope:
+            self._waiting.add(scope)
+            if self.stopped:
+                scope.cancel()
+            try:
+                yield scope
+            finally:
+                self._waiting.discard(scope)
+
+    def _set_aside(self, call: Call, reply: Reply) -> None:
+        self._last_failure = reply
+        self._all_failed_before &= call.attempts >= call.failures + MOST_FAILURES

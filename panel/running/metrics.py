@@ -1,0 +1,50 @@
+"""Serves a run's progress to Prometheus."""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+
+from prometheus_client import CollectorRegistry, Metric, start_http_server
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from ...transforms.errors import InputError
+from .progress import Progress
+
+
+class _Standings(Collector):
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+
+    def collect(self) -> Iterator[Metric]:
+        calls = GaugeMetricFamily("blindpanel_calls", "Planned calls.", labels=["judge", "status"])
+        cost = GaugeMetricFamily("blindpanel_cost_usd", "Spent in all runs.", labels=["judge"])
+        stopped = GaugeMetricFamily("blindpanel_stopped", "Stops.", labels=["judge", "reason"])
+        failed = CounterMetricFamily("blindpanel_failures", "Failed attempts.", labels=["judge"])
+        for standing in self._progress.standings:
+            for status in ("scored", "missing", "pending"):
+                calls.add_metric([standing.judge, status], getattr(standing, status))
+            failed.add_metric([standing.judge], standing.failures)
+            if standing.cost_usd is not None:
+                cost.add_metric([standing.judge], standing.cost_usd)
+            if standing.stop_reason:
+                stopped.add_metric([standing.judge, standing.stop_reason], 1)
+        yield from (calls, cost, stopped, failed)
+
+
+@contextmanager
+def serving_metrics(address: str, progress: Progress) -> Generator[None]:
+    """`address` is PORT, on loopback, or HOST:PORT."""
+    host, _, port = address.rpartition(":")
+    registry = CollectorRegistry()
+    registry.register(_Standings(progress))
+    try:
+        server, _ = start_http_server(int(port), host.strip("[]") or "127.0.0.1", registry)
+    except (ValueError, OverflowError, OSError) as error:
+        raise InputError(
+            f"Metrics cannot be served at {address!r}: {error}. Give a free PORT or HOST:PORT."
+        ) from None
+    try:
+        yield
+    finally:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,142 @@
+"""Shows how a run is going: bars on a terminal, JSON lines elsewhere. It never shows a score."""
+
+import sys
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import anyio
+import orjson
+import structlog
+from anyio.abc import TaskStatus
+from structlog.typing import EventDict, FilteringBoundLogger
+
+from ...transforms.text import printable, printable_json
+from .recorder import Standing
+
+_LINE_SECONDS, _BAR_SECONDS = 10, 0.25
+_RATE_SECONDS = 60
+
+
+class Progress:
+    """`standings` is empty until the run has begun. With `shown` false, only warnings appear."""
+
+    def __init__(self, *, shown: bool = True) -> None:
+        self.standings: Sequence[Standing] = ()
+        self._shown = shown
+        self._for_a_person = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._history = deque[tuple[float, list[int]]]()
+        stamp = structlog.processors.TimeStamper("iso", key="at")
+        as_json = structlog.processors.JSONRenderer(_json)
+        self.logger: FilteringBoundLogger = structlog.wrap_logger(
+            _Stderr(),
+            [_sentence]
+            if self._for_a_person
+            else [structlog.processors.add_log_level, stamp, as_json],
+            structlog.make_filtering_bound_logger("info" if shown else "warning"),
+        )
+
+    async def watch(self, standings: Sequence[Standing], *, task_status: TaskStatus[None]) -> None:
+        """Until cancelled."""
+        self.standings = standings
+        self._paces()
+        task_status.started()
+        if self._shown and any(standing.pending for standing in standings):
+            await (self._bars() if self._for_a_person else self._lines())
+
+    async def _lines(self) -> None:
+        try:
+            while True:
+                await anyio.sleep(_LINE_SECONDS)
+                self._log_lines()
+        finally:
+            self._log_lines()
+
+    def _log_lines(self) -> None:
+        for standing, (rate, left) in zip(self.standings, self._paces(), strict=True):
+            pace = {"calls_per_s": round(rate, 3), "seconds_left": left and round(left)}
+            cost = {"cost_usd": standing.cost_usd and round(standing.cost_usd, 6)}
+            self.logger.info(
+                "progress", **asdict(standing) | cost, pending=standing.pending, **pace
+            )
+
+    async def _bars(self) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        with progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("{task.fields[news]}", markup=False),
+            console=Console(stderr=True, emoji=False),
+            auto_refresh=False,
+            redirect_stdout=False,
+        ) as bars:
+            tasks = [
+                bars.add_task(printable(s.judge), total=s.planned, news="") for s in self.standings
+            ]
+
+            def draw() -> None:
+                for task, standing, pace in zip(tasks, self.standings, self._paces(), strict=True):
+                    done = standing.planned - standing.pending
+                    bars.update(task, completed=done, news=_news(standing, *pace))
+
+            try:
+                while True:
+                    draw()
+                    bars.refresh()
+                    await anyio.sleep(_BAR_SECONDS)
+            finally:
+                draw()
+
+    def _paces(self) -> list[tuple[float, float | None]]:
+        """Each judge's calls a second of late, and the seconds left at that rate."""
+        now, pending = time.monotonic(), [standing.pending for standing in self.standings]
+        self._history.append((now, pending))
+        while len(self._history) > 2 and self._history[1][0] < now - _RATE_SECONDS:
+            self._history.popleft()
+        then, before = self._history[0]
+        rates = [
+            max(0, b - p) / max(now - then, 1e-9) for b, p in zip(before, pending, strict=True)
+        ]
+        return [(r, p / r if r else None) for r, p in zip(rates, pending, strict=True)]
+
+
+class _Stderr:
+    """Looks the stream up each time, since the bars take it over while they are drawn."""
+
+    def info(self, line: str) -> None:
+        # A closed terminal or a full disk under the messages must not end a paid run.
+        with suppress(OSError):
+            print(line, file=sys.stderr, flush=True)
+
+    warning = info
+
+
+def _json(row: EventDict, **_: object) -> str:
+    return printable_json(orjson.dumps(row).decode())
+
+
+def _sentence(_logger: Any, _level: str, event: EventDict) -> str:
+    judge = f" ({event['judge']})" if "judge" in event else ""
+    return printable(f"{event['event'].capitalize()}{judge}: {event['note']}")
+
+
+def _news(standing: Standing, rate: float, left: float | None) -> str:
+    pace = f"{rate:,.0f}/s" if rate >= 10 else f"{rate * 60:,.0f}/min"
+    state = f"{pace}, {duration(left)} left" if left else "waiting" if standing.pending else "done"
+    parts = [f"stopped: {standing.stop_reason}" if standing.stop_reason else state]
+    if standing.cost_usd is not None:
+        parts.append(f"${standing.cost_usd:,.2f}")
+    counts = {"missing": standing.missing, "failed": standing.failures}
+    return ", ".join(parts + [f"{count:,} {word}" for word, count in counts.items() if count])
+
+
+def duration(seconds: float) -> str:
+    units = [(86_400, "days"), (3600, "h"), (60, "min")]
+    size, unit = next((pair for pair in units if seconds >= 2 * pair[0]), (1, "s"))
+    return f"{seconds / size:,.0f} {unit}"

@@ -1,0 +1,104 @@
+"""The logs of a study that is split between machines, and how they come together again."""
+
+import re
+from pathlib import Path
+
+from ...store.log import Log
+from ...store.reader import Reader
+from ...transforms.errors import InputError
+from ..design.lock import Lock, check_log, checked_lock
+from ..design.plan import Plan
+from ..design.record import WHOLE, Record, Shard
+from ..design.study import Source
+
+_MOST_SHARDS = 10_000
+
+
+def parse_shard(text: str) -> Shard:
+    match = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]) <= _MOST_SHARDS:
+        raise InputError(
+            f"{text!r} is not a shard. Write I/N, as in 2/3, with I from 1 to N and N at most "
+            f"{_MOST_SHARDS:,}."
+        )
+    return Shard(int(match[1]), int(match[2]))
+
+
+def log_path(source: Source, shard: Shard) -> Path:
+    return (
+        source.log
+        if shard == WHOLE
+        else source.beside(f"shard-{shard.number}-of-{shard.of}.duckdb")
+    )
+
+
+def split_of(path: Path) -> str:
+    """The N in the name of a shard's log."""
+    return path.stem.rpartition("-")[2]
+
+
+def logs_to_draw_on(record: Record, lock: Lock | None, shard: Shard) -> list[Path]:
+    """The other logs whose attempts a run takes in first, so that no call is paid for twice."""
+    source = record.plan.source
+    own_split = None if shard == WHOLE else str(shard.of)
+    strangers = [path for path in source.shard_logs() if split_of(path) != own_split]
+    if shard == WHOLE:
+        return _unmerged(record, lock, strangers)
+    if unmerged := _unmerged(record, lock, strangers):
+        raise InputError(
+            f"{unmerged[0]} is from another split. Run `blindpanel merge` before changing the "
+            "number of shards."
+        )
+    if not source.log.exists():
+        return []
+    with Reader(source.log) as reader:
+        _check_idle(reader)
+        _check_lock(reader, lock)
+    return [source.log]
+
+
+def merge(source: Source) -> tuple[int, int]:
+    """Copy the shards' logs into the study's. Gives the number of logs and of new attempts."""
+    record = Record(Plan(source))
+    lock, logs = checked_lock(record), source.shard_logs()
+    if not logs:
+        raise InputError(
+            f"There is no {source.beside('shard-I-of-N.duckdb')}. Copy the shards' logs there."
+        )
+    unmerged = _unmerged(record, lock, logs)
+    with Log(source.log, unmerged) as log:
+        check_log(lock, log.settings().get("lock"), log.attempts(), source.log)
+        log.adopt(record.rows(lock and lock.summary()))
+        return len(logs), sum(map(log.absorb, unmerged))
+
+
+def _unmerged(record: Record, lock: Lock | None, logs: list[Path]) -> list[Path]:
+    main, merged = record.plan.source.log, dict[str, int]()
+    if logs and main.exists():
+        with Reader(main) as reader:
+            merged = reader.attempts_by_run()
+    found: list[Path] = []
+    for path in logs:
+        with Reader(path) as reader:
+            _check_idle(reader)
+            runs = reader.attempts_by_run()
+            if any(count > merged.get(run_id, -1) for run_id, count in runs.items()):
+                if reader.settings().get("study") != record.digest:
+                    raise InputError(
+                        f"{path} is a shard of another study, or of this one before it changed. "
+                        "Move it away, or run that shard again with today's study file."
+                    )
+                _check_lock(reader, lock)
+                found.append(path)
+    return found
+
+
+def _check_idle(reader: Reader) -> None:
+    if reader.open_batches() or reader.running:
+        doing = "a run in progress" if reader.running else "batches that it has not collected"
+        raise InputError(f"{reader.path} has {doing}. Let that run finish first.")
+
+
+def _check_lock(reader: Reader, lock: Lock | None) -> None:
+    if attempts := reader.attempts():
+        check_log(lock, reader.settings()["lock"], attempts, reader.path)

@@ -1,0 +1,48 @@
+"""Why a lane can end with calls still pending, and what the user should do about it."""
+
+from dataclasses import dataclass
+
+LATER, NEEDS_A_PERSON = 3, 4
+
+_AGAIN = "Run again later."
+_GIVE_UP = "or add --give-up to settle the failing calls as missing."
+# A blocking outcome is its own reason.
+_REASONS = {
+    "bad_key": (NEEDS_A_PERSON, "Set a key that works, and run again."),
+    "no_credit": (NEEDS_A_PERSON, "Add credit or raise the account's limit, and run again."),
+    "no_model": (NEEDS_A_PERSON, "Check the judge's model and base_url. It may have been retired."),
+    "bad_certificate": (NEEDS_A_PERSON, "Name your CA's file in SSL_CERT_FILE, and run again."),
+    "substituted": (
+        NEEDS_A_PERSON,
+        "Wait for the first model to return, or accept this one with `freeze --amend WHY`.",
+    ),
+    "rejected": (NEEDS_A_PERSON, f"Check the judge's params and access, {_GIVE_UP}"),
+    "no_verdicts": (NEEDS_A_PERSON, "Raise its max_tokens, or mend the rubric, or drop the judge."),
+    "stuck": (NEEDS_A_PERSON, f"They failed in an earlier run too. Mend the cause, {_GIVE_UP}"),
+    "lost_batch": (NEEDS_A_PERSON, "Use the key that sent it, or add --give-up to send it again."),
+    "budget": (NEEDS_A_PERSON, "Raise budget_usd to go on, or report what there is."),
+    "daily_quota": (LATER, "Run again when the quota has been reset."),
+    "unavailable": (LATER, _AGAIN),
+    "failing": (LATER, _AGAIN),
+    "too_few_families": (LATER, "It goes on when the judge that stopped does."),
+    "interrupted": (LATER, "Run again to resume."),
+}
+
+
+@dataclass(frozen=True)
+class Stop:
+    reason: str
+    cause: str
+
+    @property
+    def detail(self) -> str:
+        return f"{self.cause.rstrip('. ')}. {_REASONS[self.reason][1]}"
+
+
+def exit_status(reason: str | None) -> int:
+    return _REASONS[reason][0] if reason in _REASONS else LATER
+
+
+INTERRUPTED = Stop("interrupted", "The run was told to stop")
+# With these reasons the judge may be sound, and only some of its calls are not.
+CALLS_AT_FAULT = ("failing", "stuck", "rejected")

@@ -1,0 +1,1 @@
+"""What gets a new study started: a study file, and MT-Bench's data."""
