@@ -38,6 +38,8 @@ def analyse(log: Path | str, *, partial: bool = False) -> Results:
     evidence = _permitted(log, Evidence.read(log), partial)
     settings, scores, arms = evidence.settings, evidence.scores, evidence.arms
     plan, two_arms = settings.analysis, evidence.two_arms
+    if scores.is_empty():
+        raise InputError(f"{log} plans no scoring call, so there is nothing to report.")
     responses = evidence.responses.join(scores, RESPONSE, how="semi")  # Not a pairwise baseline's.
     judged = judge_scores(scores)
     panel = panel_scores(judged, plan.min_families)
@@ -47,16 +49,17 @@ def analyse(log: Path | str, *, partial: bool = False) -> Results:
         if two_arms
         else {arms["arm"].item(): panel}
     )
+    board = pl.concat(
+        leaderboard(frame, distinct(scores, "model")).select(pl.lit(arm).alias("arm"), pl.all())
+        for arm, frame in ranked.items()
+    )
     factorial = settings.design.kind is Kind.FACTORIAL
     return Results(
         settings=settings,
         complete=evidence.complete,
         counts=_counts(scores),
         arms=arms,
-        leaderboard=pl.concat(
-            leaderboard(frame, distinct(scores, "model")).select(pl.lit(arm).alias("arm"), pl.all())
-            for arm, frame in ranked.items()
-        ),
+        leaderboard=board,
         h1=shift(scores, plan.min_families, settings.scale) if two_arms else None,
         h2=ranking(matched, plan.tau_bound, settings.seed) if two_arms else None,
         h3=cue_effects(judged, arms, responses, plan.min_families) if factorial else None,
@@ -69,7 +72,7 @@ def analyse(log: Path | str, *, partial: bool = False) -> Results:
         failures=failures(scores),
         movers=read_movers(log, evidence, judged, matched),
         cost=evidence.cost,
-        warnings=tuple(warnings(evidence)),
+        warnings=tuple(warnings(evidence, board)),
         departures=tuple(departures(evidence)),
     )
 

@@ -10,9 +10,10 @@ from .evidence import Evidence
 from .wording import counted, listed
 
 _PROTOCOL_FAMILIES = 3
+_EVEN_COVERAGE = 0.9
 
 
-def warnings(evidence: Evidence) -> Iterator[str]:
+def warnings(evidence: Evidence, leaderboard: pl.DataFrame) -> Iterator[str]:
     settings = evidence.settings
     yield from settings.notes
     if evidence.pending:
@@ -22,6 +23,12 @@ def warnings(evidence: Evidence) -> Iterator[str]:
         )
     if settings.shard:
         yield f"This log holds only shard {settings.shard}. Merge the shards for the whole study."
+    covered = leaderboard["questions"].sort()
+    if covered.len() and covered[0] < _EVEN_COVERAGE * covered[-1]:
+        yield (
+            f"The models have panel scores for different numbers of questions, from {covered[0]:,} "
+            f"to {covered[-1]:,}, so a rank may reflect which questions were scored."
+        )
     served = evidence.served_models.group_by("judge", maintain_order=True).agg("served_model")
     for judge, models in served.filter(pl.col("served_model").list.len() > 1).rows():
         yield f"The served model of judge {judge} changed: its scores mix {listed(models)}."
@@ -58,14 +65,14 @@ def departures(evidence: Evidence) -> Iterator[str]:
         return
     if design.kind is not Kind.FACTORIAL:
         yield "The design has two arms, not the protocol's eight, so no cue's effect is isolated."
-    if kept := [cue.value for cue in Cue if cue not in design.cues]:
+    if kept := [cue.value for cue in Cue if cue not in evidence.removed_cues]:
         yield f"The blinded arm leaves out the cue {listed(kept)}."
     if design.disclose:
         yield (
             "Our addition: a line above the answer states each shown origin cue. The shift "
             "measures that disclosure, which the benchmark's own prompts do not make."
         )
-    if Cue.LENGTH in design.cues:
+    if Cue.LENGTH in evidence.removed_cues:
         yield (
             "Our addition: the length cue is a sentence that tells the judge to disregard length. "
             "The answer is as long as before."

@@ -7,6 +7,7 @@ from typing import Self
 import polars as pl
 
 from ..store.reader import Reader
+from ..transforms.cues import Cue
 from .settings import Settings
 from .stats.panel import BLINDED, RESPONSE, UNBLINDED, side_by_side
 
@@ -41,6 +42,10 @@ class Evidence:
     @property
     def two_arms(self) -> bool:
         return BLINDED in self.arms["arm"]
+
+    @property
+    def removed_cues(self) -> list[str]:
+        return [cue.value for cue in Cue if self.arms[cue].any()]
 
     @property
     def pending(self) -> int:
@@ -91,18 +96,19 @@ def read_movers(
         .filter(pl.col("arm").is_in([UNBLINDED, BLINDED]), status="scored")
         .unique([*keys, "arm"], keep="first")
     )
+    movers: list[Mover] = []
     with Reader(log) as reader:
-        replies = reader.named("report_replies", calls=calls["call_id"].to_list())
-        for arm in (UNBLINDED, BLINDED):
-            said = calls.filter(arm=arm).join(replies, "call_id")
-            said = said.select(*keys, pl.col("reply").alias(f"{arm}_reply"))
-            verdicts = verdicts.join(said, keys, how="left", maintain_order="left")
-        movers: list[Mover] = []
         for row in top.select(*RESPONSE, UNBLINDED, BLINDED).iter_rows(named=True):
             response = {key: row[key] for key in RESPONSE}
             text = reader.named("report_text", **response).row(0, named=True)
             edits = reader.named("report_edits", **response)
-            edits = edits.filter(pl.col("cue").is_in(evidence.settings.design.cues))
+            edits = edits.filter(pl.col("cue").is_in(evidence.removed_cues))
             own = verdicts.filter(**response).drop(RESPONSE)
+            for arm in (UNBLINDED, BLINDED):
+                # A few calls at a time: for a long list, DuckDB reads every reply in the log.
+                asked = calls.filter(**response, arm=arm)
+                replies = reader.named("report_replies", calls=asked["call_id"].to_list())
+                said = asked.join(replies, "call_id").select("judge", **{f"{arm}_reply": "reply"})
+                own = own.join(said, "judge", how="left", maintain_order="left")
             movers.append(Mover(**row, **text, edits=edits, verdicts=own))
     return tuple(movers)

@@ -64,6 +64,10 @@ class Results:
     def frozen(self) -> bool:
         return self.settings.lock is not None
 
+    @property
+    def measure(self) -> str:
+        return "win rate" if self.position else "score"
+
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
         from .report.document import document

@@ -6,11 +6,11 @@ ABSENT = "–"
 _MOST_LISTED = 6
 
 
-def number(value: float | None, signed: bool = False) -> str:
-    """Two decimals, or three where two would hide that a value is not zero."""
+def number(value: float | None, signed: bool = False, decimals: int | None = None) -> str:
+    """Two decimals by default, and three for a value under 0.1."""
     if value is None:
         return ABSENT
-    decimals = 3 if 0.0005 <= abs(value) < 0.1 else 2
+    decimals = decimals or _decimals(value)
     sign = "+" if signed and round(value, decimals) else ""
     return f"{value:{sign}z.{decimals}f}".replace("-", "−")
 
@@ -20,11 +20,23 @@ def signed(value: float | None) -> str:
 
 
 def interval(low: float | None, high: float | None) -> str:
-    return ABSENT if low is None else f"{number(low)} to {number(high)}"
+    if low is None or high is None:
+        return ABSENT
+    decimals = max(_decimals(low), _decimals(high))
+    return f"{number(low, decimals=decimals)} to {number(high, decimals=decimals)}"
 
 
 def percent(share: float | None) -> str:
-    return ABSENT if share is None else f"{share:z.1%}".replace("-", "−")
+    """Only none is 0%, and only all is 100%."""
+    if share is None:
+        return ABSENT
+    if 1e-9 < share < 0.0005:
+        return "< 0.1%"
+    return "> 99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:z.1%}"
+
+
+def cue_name(cue: str) -> str:
+    return cue.replace("_", "-")
 
 
 def p_value(p: float | None) -> str:
@@ -45,3 +57,7 @@ def listed(names: Sequence[str]) -> str:
     if len(names) > _MOST_LISTED:
         names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _decimals(value: float) -> int:
+    return 3 if 0.0005 <= abs(value) < 0.1 else 2

@@ -12,7 +12,7 @@ from ..stats.judge_checks import Position
 from ..stats.panel import BLINDED, UNBLINDED
 from ..stats.ranking import Ranking, RankVerdict
 from ..stats.shift import Shift
-from ..wording import counted, interval, listed, number, p_clause, percent, signed
+from ..wording import counted, cue_name, interval, listed, number, p_clause, percent, signed
 
 SCOPE = (
     "These results hold for this benchmark, these judges and these conditions. A shift in scores "
@@ -21,6 +21,9 @@ SCOPE = (
 )
 # Where a cue alters fewer prompts than this, its main effect is mostly its alias.
 _FEW_PROMPTS = 0.25
+_UNANIMOUS = 6
+# A bootstrap over fewer questions than this understates the noise.
+_FEW_QUESTIONS = 12
 
 
 class Finding(NamedTuple):
@@ -28,21 +31,27 @@ class Finding(NamedTuple):
     detail: str
 
 
-def findings(results: Results) -> Iterator[Finding]:
-    measure = "win rate" if results.position else "score"
+def findings(results: Results) -> Iterator[tuple[str, Finding]]:
+    """Each finding after its topic, which is also its section's anchor in the page."""
     if results.h1 and results.h2:
-        yield _shift(results.h1, measure)
-        yield _ranking(results.h2, results.crossings)
+        yield "scores", _shift(results.h1, results.measure)
+        yield "ranking", _ranking(results.h2, results.crossings, results.h1.overall.questions)
     else:
-        yield _leader(results, measure)
+        yield "leaderboard", _leader(results.leaderboard, results.measure)
     if results.h3:
-        yield _cues(results.h3, results.cues_changed)
-    yield _agreement(results.h4.alpha)
+        yield "cues", _cues(results.h3, results.cues_changed)
+    yield "agreement", _agreement(results.h4.alpha)
     if results.position:
-        yield _position(results.position)
+        yield "position", _position(results.position)
     if results.probe is not None:
-        yield _probe(results.probe)
-    yield _missing(results)
+        yield "probe", _probe(results.probe)
+    if results.failures.height:
+        yield "missing", _missing(results)
+
+
+def _trusted() -> pl.Expr:
+    """An interval of no width shows something only if enough questions agree for a sign test."""
+    return pl.col("cause").is_null() | (pl.col("questions") >= _UNANIMOUS)
 
 
 def _interval(figure: Estimate) -> str:
@@ -77,14 +86,14 @@ def _shift(h1: Shift, measure: str) -> Finding:
     fell, rose = clear.filter(pl.col("estimate") < 0), clear.filter(pl.col("estimate") > 0)
     if fell.height and rose.height:
         evidence += (
-            f" The mean hides opposite shifts: {listed(fell['model'].to_list())} fell, and "
+            f" Models moved both ways: {listed(fell['model'].to_list())} fell, while "
             f"{listed(rose['model'].reverse().to_list())} rose."
         )
     return Finding(headline, evidence)
 
 
-def _ranking(h2: Ranking, crossings: pl.DataFrame) -> Finding:
-    if h2.cause:
+def _ranking(h2: Ranking, crossings: pl.DataFrame, questions: int) -> Finding:
+    if h2.lower_bound is None:
         tau = "" if h2.tau is None else f"Kendall's tau is {number(h2.tau)}. "
         return Finding("Whether the ranking changed is unresolved.", f"{tau}Cause: {h2.cause}.")
     headline = {
@@ -93,11 +102,18 @@ def _ranking(h2: Ranking, crossings: pl.DataFrame) -> Finding:
         RankVerdict.WITHIN_BOUND: "Blinding changed the ranking, but within the stated bound.",
         RankVerdict.UNRESOLVED: "Whether the ranking changed is unresolved.",
     }[h2.verdict]
-    bound = "no bound was stated" if h2.bound is None else f"the stated bound is {h2.bound:g}"
+    if h2.verdict is RankVerdict.UNRESOLVED and h2.tau == 1:
+        headline = "Both arms give the same ranking, but a change is not ruled out."
+    if h2.bound is None:
+        against = "; the study states no bound, so it cannot call the ranking unchanged"
+    else:
+        against = f", {'' if h2.lower_bound > h2.bound else 'not '}above the stated {h2.bound:g}"
     detail = (
-        f"Kendall's tau is {number(h2.tau)} (swap test {p_clause(h2.p_swap)}). Its lower limit is "
-        f"{number(h2.lower_bound)}, and {bound}."
+        f"Kendall's tau is {number(h2.tau)} (swap test {p_clause(h2.p_swap)}). "
+        f"Its lower bound is {number(h2.lower_bound)}{against}."
     )
+    if questions < _FEW_QUESTIONS:
+        detail += f" With only {questions} questions, that bound is rough."
     if pairs := [f"{after} passed {before}" for before, after in h2.reversed_pairs]:
         detail += f" Clearly reversed: {listed(pairs)}."
     for threshold, models in (
@@ -107,8 +123,7 @@ def _ranking(h2: Ranking, crossings: pl.DataFrame) -> Finding:
     return Finding(headline, detail)
 
 
-def _leader(results: Results, measure: str) -> Finding:
-    board = results.leaderboard
+def _leader(board: pl.DataFrame, measure: str) -> Finding:
     leaders = _estimates(board.filter(rank=1), "model")
     if not leaders:
         return Finding("No model can be ranked.", f"Cause: {board['cause'][0]}.")
@@ -119,23 +134,33 @@ def _leader(results: Results, measure: str) -> Finding:
     detail = f"{_interval(best).capitalize()}."
     if best.low is not None and (near := board.filter(pl.col("high") >= best.low).height - 1):
         detail += f" It overlaps that of {counted(near, 'other model')}."
-    highest = "the highest" if board.height > 1 else "this"
-    return Finding(f"{next(iter(leaders))} has {highest} {value}.", detail)
+    if board.height == 1:
+        value = f"a mean {measure} of {number(best.estimate)}"
+        return Finding(f"{next(iter(leaders))} has {value}.", detail)
+    return Finding(f"{next(iter(leaders))} has the highest {value}.", detail)
 
 
 def _cues(h3: CueEffects, changed: pl.DataFrame) -> Finding:
     if not h3.effects["p"].count():
         return Finding("The cues' effects cannot be tested.", f"Cause: {h3.effects['cause'][0]}.")
     clear = h3.effects.filter(pl.col("p_holm") < LEVEL)
-    named = [f"{cue} ({signed(effect)})" for cue, effect in clear.select("cue", "estimate").rows()]
+    named = [
+        f"{cue_name(cue)} ({signed(effect)})"
+        for cue, effect in clear.select("cue", "estimate").rows()
+    ]
     detail = (
-        "Holm's correction is applied, and each effect is aliased with the other three jointly."
+        "The four tests have Holm's correction. "
+        "Each cue is aliased with the interaction of the other three."
     )
     if rare := changed.filter(pl.col("share") < _FEW_PROMPTS)["cue"].to_list():
-        detail += f" Few prompts are changed by {listed(rare)}: the alias may outweigh the cue."
+        cues = listed(list(map(cue_name, rare)))
+        detail += f" Few prompts are changed by {cues}, so there the alias may outweigh the cue."
+    if steady := h3.effects.filter(pl.col("p").is_null())["cue"].to_list():
+        detail += f" Every question gives the same effect for {listed(steady)}, so it has no test."
     if named:
-        return Finding(f"Removing a cue had an effect for {listed(named)}.", detail)
-    return Finding("No single cue had a detectable effect.", detail)
+        each = " each" * (len(named) > 1)
+        return Finding(f"Removing {listed(named)}{each} had a clear effect.", detail)
+    return Finding(f"No {'tested' if steady else 'single'} cue had a detectable effect.", detail)
 
 
 def _agreement(alphas: pl.DataFrame) -> Finding:
@@ -147,11 +172,11 @@ def _agreement(alphas: pl.DataFrame) -> Finding:
         f"{number(alpha.estimate)} {arm}" if shown.height > 1 else number(alpha.estimate)
         for arm, alpha in known.items()
     ]
-    intervals = "; ".join(_interval(alpha) for alpha in known.values())
-    return Finding(
-        f"The judges' agreement is {listed(values)}.",
-        f"This is Krippendorff's alpha, where 1 is perfect and 0 is chance ({intervals}).",
-    )
+    spans = [interval(alpha.low, alpha.high) for alpha in known.values() if alpha.low is not None]
+    detail = "This is Krippendorff's alpha, where 1 is perfect and 0 is chance"
+    if len(spans) == len(known):
+        detail += f" (95% interval{'s' * (len(spans) > 1)} {listed(spans)})"
+    return Finding(f"The judges' agreement is {listed(values)}.", f"{detail}.")
 
 
 def _position(position: Position) -> Finding:
@@ -161,10 +186,10 @@ def _position(position: Position) -> Finding:
     consistent = position.consistency["estimate"].drop_nulls().sort()
     span = " to ".join(dict.fromkeys(percent(consistent[end]) for end in (0, -1)))
     detail = f"A judge gave the same result in both orders {span} of the time."
-    swayed = bias.filter((pl.col("low") > 0) | (pl.col("high") < 0)).select("judge", "estimate")
+    swayed = bias.filter((pl.col("low") > 0) | (pl.col("high") < 0), _trusted())
     named = [
         f"{judge} (to the {'first' if lean > 0 else 'second'} answer, {signed(lean)})"
-        for judge, lean in swayed.rows()
+        for judge, lean in swayed.select("judge", "estimate").rows()
     ]
     if named:
         return Finding(f"Position bias shows in {listed(named)}.", detail)
@@ -177,12 +202,15 @@ def _probe(probe: pl.DataFrame) -> Finding:
     if tried.is_empty():
         return Finding("The authorship probe has no result.", "No judge made a valid guess.")
     best = tried.row(0, named=True)
+    if best["chance"] == 1:
+        return Finding("The authorship probe has no result.", "It met only one family.")
     detail = (
         f"The best balanced accuracy is {percent(best['estimate'])}, "
         f"where chance is {percent(best['chance'])}."
     )
-    if able := tried.filter(pl.col("low") > pl.col("chance") + 1e-9)["judge"].to_list():
-        return Finding(f"In the {arm} arm, {listed(able)} could tell the author's family.", detail)
+    if able := tried.filter(pl.col("low") > pl.col("chance") + 1e-9, _trusted())["judge"].to_list():
+        headline = f"In the {arm} arm, {listed(able)} beat chance on the author's family."
+        return Finding(headline, detail)
     return Finding(
         f"In the {arm} arm, no judge clearly beat chance on the author's family.", detail
     )
@@ -191,11 +219,9 @@ def _probe(probe: pl.DataFrame) -> Finding:
 def _missing(results: Results) -> Finding:
     counts = results.counts
     absent = counts.missing + counts.pending
-    if not absent:
-        return Finding("Every call has a score.", f"There are {counted(counts.calls, 'call')}.")
     detail = f"{counts.missing:,} missing and {counts.pending:,} pending; none counts as zero."
     if results.h1:
         low, high = map(signed, results.h1.bounds)
-        detail += f" Whatever their scores, the shift would lie between {low} and {high}."
-    share = percent(absent / counts.calls)
-    return Finding(f"No score came of {absent:,} of {counts.calls:,} calls ({share}).", detail)
+        detail += f" Had all been scored, the shift would lie between {low} and {high}."
+    share, have = percent(absent / counts.calls), "has" if absent == 1 else "have"
+    return Finding(f"{absent:,} of {counts.calls:,} calls ({share}) {have} no score.", detail)

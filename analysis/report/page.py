@@ -5,12 +5,13 @@ from pathlib import Path
 
 from ...transforms.arms import RELATION, aliases
 from .. import wording
-from ..pages.figures import data_uri, save
+from ..pages.figures import save
 from ..pages.html import render
 from ..results import Results
-from .charts import MOST_ROWS, NAMES, charts
+from .charts import chart
 from .findings import SCOPE, findings
 from .gaps import gaps
+from .plots import NAMES, plots
 
 _TEMPLATE = Path(__file__).parent / "templates" / "report.html.jinja"
 _QUOTED_CHARACTERS = 3000
@@ -22,10 +23,9 @@ def write_page(results: Results, folder: Path) -> Path:
     for name in NAMES:
         for old in figures.glob(f"{name}.???"):
             old.unlink()
-    images: dict[str, str] = {}
-    for name, figure in charts(results):
-        save(figure, figures, name)
-        images[name] = data_uri(figure)
+    shown = dict(plots(results))
+    for name, plot in shown.items():
+        save(chart(plot), figures, name)
     filters = {
         "number": wording.number,
         "interval": wording.interval,
@@ -35,6 +35,7 @@ def write_page(results: Results, folder: Path) -> Path:
         "p_clause": wording.p_clause,
         "counted": wording.counted,
         "listed": wording.listed,
+        "cue_name": wording.cue_name,
         "excerpt": _excerpt,
         "json": json.dumps,
     }
@@ -45,9 +46,8 @@ def write_page(results: Results, folder: Path) -> Path:
         settings=results.settings,
         findings=list(findings(results)),
         gaps=gaps(results),
-        images=images,
+        plots=shown,
         scope=SCOPE,
-        most_rows=MOST_ROWS,
         relation=RELATION,
         aliases=aliases(),
     )

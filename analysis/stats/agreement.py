@@ -10,6 +10,7 @@ from .estimates import (
     NEGLIGIBLE,
     Estimate,
     Floats,
+    clipped,
     distinct,
     means_by,
     with_intervals,
@@ -49,7 +50,8 @@ def alphas(judged: pl.DataFrame, arms: list[str]) -> pl.DataFrame:
     """Krippendorff's interval alpha in each arm, with a leave-one-question-out interval."""
     sums = _question_sums(judged)
     rows = [_jackknife(*_alpha(sums.filter(arm=arm).drop("arm", CLUSTER))) for arm in arms]
-    return with_intervals(pl.DataFrame({"arm": arms}).hstack(pl.concat(rows)), _NO_ALPHA).drop("p")
+    table = with_intervals(pl.DataFrame({"arm": arms}).hstack(pl.concat(rows)), _NO_ALPHA)
+    return clipped(table.drop("p"), None, 1)
 
 
 def alpha_difference(judged: pl.DataFrame) -> Estimate:

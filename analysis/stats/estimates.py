@@ -93,6 +93,11 @@ def mean(frame: pl.DataFrame, value: str) -> Estimate:
     return Estimate.of(means_by(frame.with_columns(whole=True), value, whole).row(0, named=True))
 
 
+def clipped(table: pl.DataFrame, least: float | None, most: float) -> pl.DataFrame:
+    """Cut the intervals off where the figure itself cannot go. That costs no coverage."""
+    return table.with_columns(pl.col("low", "high").clip(least, most))
+
+
 def distinct(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
     """The groups for `means_by`."""
     return frame.select(keys).drop_nulls().unique().sort(keys)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from .estimates import distinct, means_by
+from .estimates import clipped, distinct, means_by
 from .panel import RESPONSE
 
 
@@ -31,8 +31,8 @@ def position(scores: pl.DataFrame) -> Position:
     )
     judges, absent = distinct(scores, "judge"), "the judge has no valid verdict in both orders"
     return Position(
-        bias=means_by(both, "bias", judges, absent),
-        consistency=means_by(both, "same", judges, absent).drop("p"),
+        bias=clipped(means_by(both, "bias", judges, absent), -1, 1),
+        consistency=clipped(means_by(both, "same", judges, absent).drop("p"), 0, 1),
     )
 
 
@@ -61,5 +61,5 @@ def probe_accuracy(probes: pl.DataFrame) -> pl.DataFrame:
     )
     table = means_by(linear, "value", distinct(probes, *group), "the judge made no valid guess")
     counted = guesses.group_by(group).agg(pl.first("chance"), guesses=pl.len())
-    joined = table.drop("p").join(counted, group, how="left", maintain_order="left")
+    joined = clipped(table.drop("p"), 0, 1).join(counted, group, how="left", maintain_order="left")
     return joined.with_columns(pl.col("guesses").fill_null(0))

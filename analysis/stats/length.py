@@ -44,7 +44,7 @@ def _residuals(frame: pl.DataFrame, *values: pl.Expr) -> list[Floats]:
     present[item, model] = 1
     sizes = present.sum(1)
     equations = np.diag(present.sum(0)) - present.T @ (present / sizes[:, None])
-    inverse = linalg.pinvh(equations, rtol=NEGLIGIBLE)
+    inverse = np.asarray(linalg.pinvh(equations, rtol=NEGLIGIBLE), dtype=np.float64)
 
     def centred(column: Floats) -> Floats:
         return column - (np.bincount(item, column) / sizes)[item]

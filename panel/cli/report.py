@@ -110,7 +110,7 @@ def print_summary(results: "Results") -> None:
     for warning in results.warnings:
         console.print(printable(warning), style="yellow")
     console.print()
-    for headline, detail in findings(results):
+    for _, (headline, detail) in findings(results):
         console.print(Text.assemble((printable(headline), "bold"), " ", printable(detail)))
     board = results.leaderboard
     table = Table(box=None, pad_edge=False)
@@ -148,7 +148,7 @@ def _power_lines(sized: "Power") -> list[str]:
         lines.append(f"A shift of {sized.shift:g} needs {sized.questions_needed:,} questions.")
     if sized.null_lower_bound is not None:
         lines.append(
-            "If blinding does nothing, tau's lower limit for the source's models is typically "
+            "If blinding does nothing, tau's lower bound for the source's models is typically "
             f"{sized.null_lower_bound:.2f} (simulated)."
         )
     if sized.null_unchanged is not None:

@@ -1,0 +1,101 @@
+import csv
+import json
+
+import polars as pl
+import pytest
+from pytest import approx
+
+from blindpanel.analysis import export, power
+from blindpanel.store.reader import VIEWS
+from blindpanel.transforms.errors import InputError
+
+
+def test_one_arms_variance_is_scaled_by_the_assumed_correlation(log_with, scores_of):
+    # Two questions 2 apart, and turns 2 apart: the mean squares are 4 between and 2 within.
+    scores = scores_of(
+        lambda call: 2 * int(call.question_id) + 2 * call.turn,
+        kind="official",
+        models=["m"],
+        questions=2,
+    )
+    sized = power(log_with(scores), rho=0.75, models=10, questions=80, shift=0.1)
+    assert (sized.question_variance, sized.residual_variance) == (0.5, 1)
+    assert sized.detectable_shift == approx((1.9905 + 0.8462) * (0.55 / 80) ** 0.5, abs=1e-4)
+    assert sized.questions_needed == 434
+    assert sized.null_lower_bound is None
+
+
+def test_a_pilots_mean_shift_cannot_be_read_from_its_power(log_with, scores_of, noisy):
+    plain, shifted = (
+        power(log_with(scores_of(score)), tau_bound=0.8, questions=400)
+        for score in (noisy, lambda call: noisy(call) + 2 * (call.arm == "blinded"))
+    )
+    assert plain.source == "pilot" and plain.to_dict() == approx(shifted.to_dict())
+    assert plain.null_lower_bound == 1 and plain.null_unchanged > 0.8
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rho": 1}, "rho is 1"),
+        ({"shift": float("nan")}, "shift is nan"),
+        ({"questions": 1}, "questions is 1"),
+        ({"tau_bound": 2}, "tau_bound is 2"),
+    ],
+)
+def test_power_names_a_bad_option(options, message):
+    with pytest.raises(InputError, match=message):
+        power("unread.duckdb", **options)
+
+
+@pytest.mark.parametrize(("questions", "message"), [(1, "two questions"), (2, "no variance")])
+def test_power_refuses_scores_without_a_variance(log_with, scores_of, questions, message):
+    with pytest.raises(InputError, match=message):
+        power(log_with(scores_of(lambda _: 5, questions=questions)))
+
+
+def test_exports_keep_formulas_as_text_and_missing_scores_out(log_with, scores_of, tmp_path):
+    scores = scores_of(
+        lambda call: "refused" if call.turn == 2 else -1,
+        models=["=1+1"],
+        judges={"../ash": "a"},
+        questions=2,
+    )
+    log = log_with(scores, text="\t@SUM(A1)")
+    assert [path.stem for path in export(log, tmp_path / "csv")] == list(VIEWS)
+    with (tmp_path / "csv/scores.csv").open() as file:
+        cells = {(row["model"], row["score"]) for row in csv.DictReader(file)}
+    assert cells == {("'=1+1", "-1.0"), ("'=1+1", "")}
+    assert set(pl.read_csv(tmp_path / "csv/responses.csv")["answer"]) == {"'\t@SUM(A1)"}
+
+    export(log, tmp_path, "parquet")
+    exact = pl.read_parquet(tmp_path / "scores.parquet")
+    assert set(exact.select("model", "score").rows()) == {("=1+1", -1), ("=1+1", None)}
+    assert "guess" in pl.read_parquet(tmp_path / "probes.parquet").columns
+
+    blinded, _ = export(log, tmp_path, "fastchat")
+    assert blinded == tmp_path / "blinded/..%2Fash_single.jsonl"
+    lines = pl.read_ndjson(blinded).select("question_id", "turn", "user_prompt").sort(pl.all())
+    assert lines.rows() == [(1, 1, "Rate this."), (2, 1, "Rate this.")]
+
+
+def test_a_fastchat_pair_needs_both_orders(log_with, scores_of, tmp_path):
+    scores = scores_of(
+        lambda call: call.side == "A" or (0 if call.turn == 1 else "no_verdict"),
+        models=["m"],
+        judges={"ash": "a"},
+        kind="official",
+        questions=1,
+        sides="AB",
+    )
+    [path] = export(log_with(scores), tmp_path, "fastchat")
+    line = json.loads(path.read_text())
+    assert (line["model_2"], line["g1_winner"], line["g2_winner"]) == ("base", "model_1", "model_2")
+
+
+def test_export_names_a_bad_format_or_folder(log_with, scores_of):
+    log = log_with(scores_of(questions=1))
+    with pytest.raises(InputError, match="parquet"):
+        export(log, log.parent, "parqet")
+    with pytest.raises(InputError, match="cannot be written"):
+        export(log, log / "inside")

@@ -1,0 +1,191 @@
+"""From a real log to results.json and the page, above all where little can be estimated."""
+
+import json
+import re
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+from pytest import approx
+
+from blindpanel import analysis
+from blindpanel.analysis import analyse
+from blindpanel.analysis.report.findings import findings
+from blindpanel.analysis.stats.panel import RESPONSE, judge_scores, panel_scores
+from blindpanel.store import query
+from blindpanel.transforms.errors import InputError
+
+LOCK = {
+    "frozen_at": "2026-12-25",
+    "sha256": "cd" * 32,
+    "pilot": {"file": "study.pilot.duckdb", "sha256": "ef" * 32},
+    "power": {"detectable_shift": 0.12, "questions": 80},
+    "amendments": [{"at": "2026-12-26", "why": "A judge was retired.", "changes": ["judges"]}],
+}
+
+
+@pytest.fixture
+def report(log_with, tmp_path, monkeypatch):
+    """Writes a report. Its charts are drawn but not saved, which is the slow part."""
+    monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
+
+    def report(scores, partial=False, **more):
+        results = analyse(log_with(scores, **more), partial=partial)
+        page = results.write(tmp_path).read_text()
+        text = (tmp_path / "results.json").read_text()
+        json.dumps(results.to_dict(), allow_nan=False)
+        assert not re.search(r"\b(nan|inf|None)\b(?!\.)", page.partition("<body>")[2])
+        said = {topic: " ".join(finding) for topic, finding in findings(results)}
+        return SimpleNamespace(**json.loads(text), page=page, said=said)
+
+    return report
+
+
+def test_the_public_names_are_few():
+    assert analysis.__all__ == ["Audit", "Power", "Results", "analyse", "audit", "export", "power"]
+
+
+def test_a_planted_reversal_is_found_and_quoted(report, scores_of, noisy):
+    def score(call):
+        fall = 3 * (call.model == "m2" and "identity" in call.removed)
+        return round(noisy(call) + call.rung - fall)
+
+    found = report(
+        scores_of(score, kind="factorial", questions=12),
+        analysis={"thresholds": [6.5], "tau_bound": 0.8},
+        families={"m0": "A", "m1": "B", "m2": "Z"},
+        guess=lambda call: {"m0": "A", "m1": "B"}.get(call.model, "Z") if call.turn == 1 else "A",
+        served=lambda call: f"{call.judge}-{call.judge == 'ash' and call.turn}",
+        lock=LOCK,
+    )
+    assert found.complete and found.frozen
+    assert found.h1["ci"][0] < -1 < found.h1["ci"][1] < 0
+    assert (found.h1["responses"], found.h1["questions"]) == (72, 12)
+    assert found.h2["verdict"] == "displaced"
+    assert ["m2", "m1"] in found.h2["reversed_pairs"]
+    assert [row["model"] for row in found.h2["crossings"]] == ["m2"]
+    assert found.h3["relation"] == "I = ABCD"
+    assert found.h3["effects"]["identity"]["p_holm"] < 0.001
+    assert found.h3["effects"]["self_reference"]["share_changed"] == approx(1 / 12)
+    assert found.h3["where_changed"]["self_reference"] is None
+    assert found.probe["blinded"]["ash"]["estimate"] == approx(2 / 3)
+    assert found.leaderboard["unblinded"][0]["model"] == "m2"
+    assert {mover["model"] for mover in found.movers} == {"m2"}
+    assert "Words. (cedar, blinded)" in found.page and "A judge was retired." in found.page
+    assert found.said["scores"].startswith("Blinding lowered the mean score")
+    assert "Judge ash shares a family with m0, which it scores." in found.notes
+    assert any("served model of judge ash changed" in note for note in found.notes)
+    assert "The frozen study has 1 amendment." in found.departures
+
+
+def test_panel_scores_equal_those_of_the_logs_own_view(log_with, scores_of, noisy):
+    scores = scores_of(
+        lambda call: "refused" if (value := noisy(call)) % 1 < 0.3 else value / 10,
+        judges={"ash": "a", "alder": "a", "birch": "b", "cedar": "c"},
+        sides="AB",
+        repeats=2,
+        questions=3,
+    )
+    view = query(log_with(scores), "FROM panel_scores WHERE score IS NOT NULL")
+    view, ours = (f.sort(*RESPONSE, "arm") for f in (view, panel_scores(judge_scores(scores), 3)))
+    assert 0 < ours.height < 36
+    assert ours["score"].to_list() == approx(view["score"].to_list())
+
+
+def test_one_model_has_a_shift_and_no_ranking(report, scores_of):
+    found = report(scores_of(models=["only"]))
+    assert found.h1["p"] is not None
+    assert (found.h2["tau"], found.h2["verdict"]) == (None, "unresolved")
+    assert "H2: only one model has scores, so there is no ranking." in found.notes
+
+
+def test_one_question_has_estimates_and_no_intervals(report, scores_of):
+    found = report(scores_of(questions=1, kind="factorial"), analysis={"tau_bound": -1})
+    for figure in found.h1, found.h3["effects"]["length"], found.h4["alpha"]["blinded"]:
+        assert figure["estimate"] is not None and figure["ci"] is None
+    assert found.h2["tau"] is not None
+    assert (found.h2["lower_bound"], found.h2["verdict"]) == (None, "unresolved")
+    assert any("only one question" in note for note in found.notes)
+
+
+def test_constant_scores_have_no_test_no_tau_and_no_alpha(report, scores_of):
+    found = report(scores_of(lambda _: 7.1, kind="factorial", questions=3))
+    assert (found.h1["estimate"], found.h1["p"], found.h2["tau"]) == (0, None, None)
+    assert found.h3["effects"]["length"]["p_holm"] is None
+    assert set(found.h4["alpha"].values()) == {None}
+    assert {pair["r"] for pair in found.h4["correlations"]} == {None}
+    assert [row["rank"] for row in found.leaderboard["blinded"]] == [1, 1, 1]
+    assert "cannot be estimated" in found.said["agreement"]
+
+
+def test_two_valid_families_make_no_panel_but_still_have_an_alpha(report, scores_of, noisy):
+    found = report(scores_of(lambda call: "refused" if call.judge == "ash" else noisy(call)))
+    assert [found.h1[key] for key in ("estimate", "ci", "p", "unmatched")] == [None] * 4
+    assert found.h1["by_judge"]["ash"] is None and found.h1["by_judge"]["birch"]
+    assert {row["estimate"] for row in found.leaderboard["blinded"]} == {None}
+    assert found.h4["alpha"]["blinded"]["estimate"] > 0
+    assert any(note.startswith("H1;") and "enough families" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(("kind", "sides"), [("factorial", [None]), ("official", "AB")])
+def test_a_run_that_has_sent_nothing_reports_nothing(report, scores_of, kind, sides):
+    scores = scores_of(lambda _: "pending", kind=kind, sides=sides, questions=2)
+    found = report(scores, guess=lambda _: "A")
+    assert not found.complete and found.counts["scored"] == 0
+    assert set(found.h4["alpha"].values()) == {None}
+    assert found.h1 is None or found.h1["bounds"] == [-9, 9]
+
+
+def test_an_unfinished_run_reports_what_it_has_and_says_so(report, scores_of, noisy):
+    found = report(scores_of(lambda c: "pending" if c.rung and c.question_id > "4" else noisy(c)))
+    assert not found.complete and found.h1["responses"] == 32
+    assert found.notes[0].startswith("The run is unfinished, with 96 calls pending.")
+    assert "different numbers of questions, from 4 to 8" in found.notes[1]
+    assert "unfinished" in found.page
+
+
+def test_an_unfinished_frozen_study_needs_partial_and_records_the_look(log_with, scores_of):
+    log = log_with(scores_of(lambda c: "pending" if c.turn == 2 else 5, questions=2), lock=LOCK)
+    with pytest.raises(InputError, match="--partial"):
+        analyse(log)
+    analyse(log, partial=True)
+    assert "The log records 2 looks at partial results." in analyse(log, partial=True).departures
+
+
+def test_one_arm_gets_a_leaderboard_and_agreement(report, scores_of):
+    found = report(scores_of(kind="official"))
+    assert (found.h1, found.h2, found.h3) == (None, None, None)
+    assert [row["rank"] for row in found.leaderboard["official"]] == [1, 2, 3]
+    assert all(row["ci"][0] < row["estimate"] for row in found.leaderboard["official"])
+    assert found.h4["alpha"]["official"]["estimate"] > 0.5
+
+
+def test_judges_that_always_answer_a_give_ties_and_a_position_bias(report, scores_of):
+    found = report(scores_of(lambda call: call.side == "A", sides="AB"))
+    assert {row["estimate"] for row in found.leaderboard["blinded"]} == {0.5}
+    assert found.position["bias"]["ash"]["estimate"] == 1
+    assert found.position["consistency"]["ash"]["estimate"] == 0
+    assert "ash (to the first answer, +1.00)" in found.said["position"]
+
+
+def test_two_unanimous_questions_do_not_show_a_position_bias(report, scores_of):
+    found = report(scores_of(lambda call: call.side == "A", sides="AB", questions=2))
+    assert found.said["position"].startswith("No judge has a detectable")
+
+
+def test_a_planted_preference_shows_as_a_win_rate(report, scores_of):
+    def wins(call):
+        return int(call.question_id) <= 2 * call.rung + 2 * (call.arm == "unblinded")
+
+    found = report(scores_of(wins, sides="AB"))
+    assert [row["estimate"] for row in found.leaderboard["unblinded"]] == [0.75, 0.5, 0.25]
+    assert found.h1["estimate"] == -0.25 and "win rate" in found.said["scores"]
+
+
+def test_one_imported_judge_without_categories_is_ranked(report, scores_of):
+    scores = scores_of(kind="official", judges={"ash": "a"})
+    scores = scores.with_columns(category=pl.lit(None, pl.String))
+    found = report(scores, imported=True, text=None, analysis={"min_families": 1})
+    assert found.leaderboard["official"][0]["rank"] == 1
+    assert found.h4["alpha"] == {"official": None}
+    assert "The judgments were recorded elsewhere and imported." in found.departures
