@@ -1,6 +1,6 @@
 """Learns, from 429s alone, how many calls a second a provider takes.
 
-The pace is set just under each estimate, stays near it for a while, then climbs ever faster in
+The pace is set just under each estimate, stays near it for a while, then climbs faster in
 case the limit has risen. Times are in seconds, and the caller supplies them.
 """
 
@@ -17,9 +17,11 @@ _SPELL = 5
 _BLACKOUT = 2
 _LONGEST_PAUSE = 5
 _MARGIN = 0.05
+_FALLS = 3
 # How long the pace takes to come back to the estimate. A minute's window shows an excess late.
-_SETTLE, _SETTLE_BY_THE_MINUTE = 10, 90
-_FORGOTTEN = 7  # after so many settling times, the pace is thousands of times the estimate
+_SETTLE, _LONGEST_SETTLE, _SETTLE_CALLS = 8, 90, 20
+# In settling times: when the climb stops steepening, and when it is a thousandfold.
+_STEEPEST, _FORGOTTEN = 3, 15
 
 
 class Ticket(NamedTuple):
@@ -49,9 +51,10 @@ class Ceiling:
         """The time to leave between calls."""
         age = (now - self._set_at) / self._settle
         if self.rate is None or age > _FORGOTTEN:
-            self.rate = None
+            self.rate, self._settle = None, _SETTLE
             return 0
-        return math.exp(-_MARGIN * (age - 1) ** 3) / self.rate
+        bend = min(age, _STEEPEST) - 1
+        return math.exp(-_MARGIN * bend**2 * (bend + 3 * (age - 1 - bend))) / self.rate
 
     def send(self, now: float) -> Ticket:
         if now >= self._next_mark:
@@ -73,31 +76,30 @@ class Ceiling:
         self._last_refused = max(self._last_refused, ticket)
         blackout = now - self._refusing_since
         if blackout + wait > _BLACKOUT:
-            start = next((m for m in self._marks if m.time >= now - _MINUTE), None)
-            if start and here.accepted > start.accepted:
-                span = min(_MINUTE, now + wait - self._marks[0].time)
-                self._set((here.accepted - start.accepted) / span, now, _SETTLE_BY_THE_MINUTE)
+            start = next((mark for mark in self._marks if mark.time >= now - _MINUTE), here)
+            span = min(_MINUTE, now + wait - self._marks[0].time)
+            if calls := max(0, here.accepted - start.accepted):
+                self._set(calls / span, now, max(self._settle, 2 * (blackout + wait)))
         return wait or min(_LONGEST_PAUSE, 0.1 + blackout / 4)
 
     def _measure(self, here: _Mark, now: float) -> None:
         """The allowance was used up at both refusals, so what passed between them is the limit."""
-        anchor = self._anchor
-        if anchor is None or here.time - anchor.time > _SPELL:
+        anchor, pace = self._anchor, 1 / gap if (gap := self.gap(now)) else math.inf
+        if anchor is None or here.time - anchor.time > max(_SPELL, 3 * _FEW_CALLS * gap):
             self._anchor, self._falls = here, 0
-            earlier = [mark for mark in self._marks if _rate(mark, here)]
-            if self.rate is not None:
-                self._set(1 / max(self.gap(now), 1e-6), now, self._settle)
-            elif earlier:
-                self._set(_rate(earlier[-1], here), now, _SETTLE)
+            recent = next(filter(None, (_rate(m, here) for m in reversed(self._marks))), math.inf)
+            if (rate := min(pace, recent)) < math.inf:
+                self._set(rate, now, self._settle)
         elif rate := _rate(anchor, here):
             self._anchor = here
             self._falls = self._falls + 1 if self.rate and rate < self.rate * (1 - _MARGIN) else 0
-            self._set(rate, now, _SETTLE)
-            if self._falls == 3:  # Slowing down does not help, so it is not our pace.
+            self._set(rate, now, self._settle * 0.8)
+            if self._falls == _FALLS:  # Slowing down does not help, so it is not our pace.
                 self.rate, self._falls = None, 0
 
     def _set(self, rate: float, now: float, settle: float) -> None:
-        self.rate, self._set_at, self._settle = rate, now, settle
+        self.rate, self._set_at = rate, now
+        self._settle = min(_LONGEST_SETTLE, max(_SETTLE, settle, _SETTLE_CALLS / rate))
 
 
 def _rate(earlier: _Mark, later: _Mark) -> float:

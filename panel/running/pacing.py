@@ -12,6 +12,7 @@ from .ceiling import Ceiling, Ticket
 _OF_CONFIGURED, _OF_ANNOUNCED = 0.97, 0.995
 # A limit by the minute may be enforced by the second. This much makes up for late timers.
 _BURST_SECONDS = 0.025
+_TRIAL_SECONDS = 0.1
 _KEPT = 0.98  # of the token counts so far, at each new one
 
 
@@ -23,7 +24,7 @@ class Pacer:
         self._announced = self._limits = Limits()
         self._combine()
         self._ceiling = Ceiling()
-        self._paused_until = 0.0
+        self._paused_until = self._trial_until = 0.0
         self._bucket: AsyncLimiter | None = None
         # Weighted sums over recent replies. They start from a light guess.
         self._bytes, self._input, self._output, self._replies = 4.0, 1.0, 3.0, 0.01
@@ -31,22 +32,16 @@ class Pacer:
     @property
     def pacing(self) -> bool:
         """False while nothing is known of a limit, so that such calls cost no waiting at all."""
-        return self._limited or self._ceiling.rate is not None or self._paused_until > 0
+        return bool(self._limited or self._ceiling.rate or self._paused_until or self._trial_until)
 
     async def wait(self, size: int) -> None:
         """Until a request of `size` bytes may go. One task calls this at a time."""
-        await self._sit_out()
+        paused = await self._sit_out()
         if gap := max(self._gap(size), self._ceiling.gap(self._clock())):
-            # The bucket holds seconds, so that one serves for every limit at any pace.
-            room, bucket = gap + _BURST_SECONDS, self._bucket
-            if bucket is None or not room <= bucket.max_rate <= 2 * room:
-                self._bucket = AsyncLimiter(room, room)
-                await self._bucket.acquire(room)
-                if bucket is None:
-                    return
-            assert self._bucket
-            await self._bucket.acquire(gap)
-            await self._sit_out()
+            await self._space(gap)
+            paused |= await self._sit_out()
+        # After a pause one call goes ahead, so that the rest are not all refused with it.
+        self._trial_until = self._clock() + _TRIAL_SECONDS if paused else 0
 
     def send(self) -> Ticket:
         return self._ceiling.send(self._clock())
@@ -80,7 +75,17 @@ class Pacer:
         gaps = [60 * cost / limit for cost, limit in zip(costs, self._limits, strict=True) if limit]
         return max(gaps, default=0)
 
-    async def _sit_out(self) -> None:
-        while (left := self._paused_until - self._clock()) > 0:
+    async def _space(self, gap: float) -> None:
+        """The bucket holds seconds, so that one serves for every limit at any pace."""
+        room, first = gap + _BURST_SECONDS, self._bucket is None
+        if not (self._bucket and room <= self._bucket.max_rate <= 2 * room):
+            self._bucket = AsyncLimiter(room, room)
+            await self._bucket.acquire(room)
+        if not first:
+            await self._bucket.acquire(gap)
+
+    async def _sit_out(self) -> bool:
+        while (left := max(self._paused_until, self._trial_until) - self._clock()) > 0:
             await anyio.sleep(left)
-        self._paused_until = 0
+        paused, self._paused_until = self._paused_until > 0, 0
+        return paused
