@@ -34,19 +34,24 @@ class Finding(NamedTuple):
 def findings(results: Results) -> Iterator[tuple[str, Finding]]:
     """Each finding after its topic, which is also its section's anchor in the page."""
     if results.h1 and results.h2:
-        yield "scores", _shift(results.h1, results.measure)
+        yield "scores", _shift(results.h1, results.measure, _discloses(results))
         yield "ranking", _ranking(results.h2, results.crossings, results.h1.overall.questions)
     else:
         yield "leaderboard", _leader(results.leaderboard, results.measure)
     if results.h3:
         yield "cues", _cues(results.h3, results.cues_changed)
-    yield "agreement", _agreement(results.h4.alpha)
+    yield "agreement", _agreement(results.h4.alpha, results.counts.judges)
     if results.position:
         yield "position", _position(results.position)
     if results.probe is not None:
         yield "probe", _probe(results.probe)
     if results.failures.height:
         yield "missing", _missing(results)
+
+
+def _discloses(results: Results) -> bool:
+    origin_removed = results.arms.select((pl.col("identity") | pl.col("provider")).any()).item()
+    return results.settings.design.disclose and origin_removed
 
 
 def _trusted() -> pl.Expr:
@@ -64,7 +69,7 @@ def _estimates(table: pl.DataFrame, key: str) -> dict[str, Estimate]:
     return {row[key]: Estimate.of({"p": None} | row) for row in table.to_dicts()}
 
 
-def _shift(h1: Shift, measure: str) -> Finding:
+def _shift(h1: Shift, measure: str, discloses: bool) -> Finding:
     delta = h1.overall
     if delta.estimate is None:
         return Finding("The effect of blinding cannot be estimated.", f"Cause: {delta.cause}.")
@@ -89,6 +94,8 @@ def _shift(h1: Shift, measure: str) -> Finding:
             f" Models moved both ways: {listed(fell['model'].to_list())} fell, while "
             f"{listed(rose['model'].reverse().to_list())} rose."
         )
+    if discloses:
+        evidence += " Unblinded, the judges were told who wrote each answer."
     return Finding(headline, evidence)
 
 
@@ -115,7 +122,9 @@ def _ranking(h2: Ranking, crossings: pl.DataFrame, questions: int) -> Finding:
     if questions < _FEW_QUESTIONS:
         detail += f" With only {questions} questions, that bound is rough."
     if pairs := [f"{after} passed {before}" for before, after in h2.reversed_pairs]:
-        detail += f" Clearly reversed: {listed(pairs)}."
+        confirmed = h2.verdict in (RankVerdict.DISPLACED, RankVerdict.WITHIN_BOUND)
+        lead = "Clearly reversed" if confirmed else "Reversed, but not confirmed by the swap test"
+        detail += f" {lead}: {listed(pairs)}."
     for threshold, models in (
         crossings.group_by("threshold", maintain_order=True).agg("model").rows()
     ):
@@ -130,7 +139,8 @@ def _leader(board: pl.DataFrame, measure: str) -> Finding:
     best = next(iter(leaders.values()))
     value = f"mean {measure}, {number(best.estimate)}"
     if len(leaders) > 1:
-        return Finding(f"{listed(list(leaders))} tie for the highest {value}.", "")
+        tied = counted(len(leaders), "model")
+        return Finding(f"{tied} tie for the highest {value}.", f"They are {listed(list(leaders))}.")
     detail = f"{_interval(best).capitalize()}."
     if best.low is not None and (near := board.filter(pl.col("high") >= best.low).height - 1):
         detail += f" It overlaps that of {counted(near, 'other model')}."
@@ -163,7 +173,9 @@ def _cues(h3: CueEffects, changed: pl.DataFrame) -> Finding:
     return Finding(f"No {'tested' if steady else 'single'} cue had a detectable effect.", detail)
 
 
-def _agreement(alphas: pl.DataFrame) -> Finding:
+def _agreement(alphas: pl.DataFrame, judges: int) -> Finding:
+    if judges == 1:
+        return Finding("There is only one judge.", "Nothing shows whether another would agree.")
     shown = alphas.filter(pl.col("arm").is_in([UNBLINDED, BLINDED]) | (pl.len() == 1))
     known = _estimates(shown.drop_nulls("estimate"), "arm")
     if not known:
@@ -219,7 +231,9 @@ def _probe(probe: pl.DataFrame) -> Finding:
 def _missing(results: Results) -> Finding:
     counts = results.counts
     absent = counts.missing + counts.pending
-    detail = f"{counts.missing:,} missing and {counts.pending:,} pending; none counts as zero."
+    detail = "A missing score is left out, never counted as zero."
+    if counts.pending:
+        detail = f"Of these, {counts.pending:,} may still be scored. {detail}"
     if results.h1:
         low, high = map(signed, results.h1.bounds)
         detail += f" Had all been scored, the shift would lie between {low} and {high}."

@@ -53,6 +53,11 @@ class Forest:
         locator = MaxNLocator(5, steps=[1, 2, 5, 10])
         return [round(float(x), 9) for x in locator.tick_values(least - slack, most + slack)]
 
+    @property
+    def longest_name(self) -> int:
+        names = [point.name for points in self.groups.values() for point in points]
+        return max(map(len, [*names, *self.groups]))
+
     def place(self, value: float) -> str:
         return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
 

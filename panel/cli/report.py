@@ -4,24 +4,20 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import orjson
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 from typer import Argument, Option
 
 from ...transforms.errors import InputError
 from ...transforms.text import printable
-from .target import log_of
+from .target import Target, log_of
+from .terminal import ABSENT, say, say_json, table
 
 if TYPE_CHECKING:
     from ...analysis import Power, Results
 
-_Target = Annotated[Path, Argument(help="A study file, or a .duckdb log.")]
 
 
 def report(
-    target: _Target,
+    target: Target,
     out: Annotated[
         Path | None, Option(help="The folder to write.", show_default="report/ beside the log")
     ] = None,
@@ -36,7 +32,7 @@ def report(
     results = analyse(log, partial=partial)
     page = results.write(out or log.parent / "report")
     print_summary(results)
-    print(printable(f"\nReport: {page}"))
+    say(f"\nReport: {page}")
 
 
 def power(
@@ -63,7 +59,7 @@ def power(
     from ..importing import import_recorded
 
     with tempfile.TemporaryDirectory() as scratch:
-        if not any(source.suffix in (".duckdb", ".toml") for source in sources):
+        if not any(source.suffix.lower() in (".duckdb", ".toml") for source in sources):
             log = Path(scratch) / "recorded.duckdb"
             import_recorded(log, sources)
         elif len(sources) == 1:
@@ -79,11 +75,14 @@ def power(
             shift=shift,
             tau_bound=tau_bound,
         )
-    print(orjson.dumps(sized).decode() if json else "\n".join(_power_lines(sized)))
+    if json:
+        say_json(sized)
+    else:
+        say("\n".join(_power_lines(sized)))
 
 
 def export(
-    target: _Target,
+    target: Target,
     out: Annotated[
         Path | None, Option(help="The folder to write.", show_default="export/ beside the log")
     ] = None,
@@ -97,40 +96,35 @@ def export(
 
     log = log_of(target)
     paths = analysis.export(log, out or log.parent / "export", format)
-    print(printable("\n".join(map(str, paths))) or "No call has a score yet.")
+    say("\n".join(map(str, paths)) or "No call has a score yet.")
 
 
 def print_summary(results: "Results") -> None:
     """The warnings, the findings and the leaderboard, on stdout."""
+    from rich.console import Console
+
     from ...analysis.report.findings import findings
-    from ...analysis.wording import ABSENT, interval, number
+    from ...analysis.wording import interval, number
 
     console = Console(markup=False, highlight=False, emoji=False)
+    console.soft_wrap = not console.is_terminal
     console.print(printable(results.settings.name), style="bold underline")
     for warning in results.warnings:
         console.print(printable(warning), style="yellow")
-    console.print()
     for _, (headline, detail) in findings(results):
-        console.print(Text.assemble((printable(headline), "bold"), " ", printable(detail)))
+        console.print(printable(f"\n{headline}"), style="bold")
+        console.print(printable(detail))
     board = results.leaderboard
-    table = Table(box=None, pad_edge=False)
-    table.add_column("model", overflow="fold")
-    for arm in board["arm"].unique(maintain_order=True):
-        for head in ("rank", arm, "95% interval"):
-            table.add_column(head, justify="right", no_wrap=True)
-    for model, arms in board.rows_by_key("model", named=True).items():
-        cells = [
-            cell
-            for row in arms
-            for cell in (
-                str(row["rank"] or ABSENT),
-                number(row["estimate"]),
-                interval(row["low"], row["high"]),
-            )
-        ]
-        table.add_row(Text(printable(model)), *cells)
-    console.print()
-    console.print(table)
+    arms = board["arm"].unique(maintain_order=True)
+    heads = ["model", *(head for arm in arms for head in ("rank", arm, "95% interval"))]
+    rows: list[list[str]] = []
+    for model, lines in board.rows_by_key("model", named=True).items():
+        rows.append([model])
+        for line in lines:
+            rank, ends = str(line["rank"] or ABSENT), interval(line["low"], line["high"])
+            rows[-1] += [rank, number(line["estimate"]), ends]
+    say()
+    table(heads, rows, right=range(1, len(heads)))
 
 
 def _power_lines(sized: "Power") -> list[str]:
@@ -144,6 +138,8 @@ def _power_lines(sized: "Power") -> list[str]:
         f"{sized.questions:,} questions, a shift of {sized.detectable_shift:.3g} is detected 80% "
         "of the time.",
     ]
+    if not sized.residual_variance:
+        lines.append("All the variance counts as the question's, so more models show no gain here.")
     if sized.questions_needed:
         lines.append(f"A shift of {sized.shift:g} needs {sized.questions_needed:,} questions.")
     if sized.null_lower_bound is not None:
