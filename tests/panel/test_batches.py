@@ -1,0 +1,114 @@
+import json
+from collections import Counter
+
+import pytest
+
+from blindpanel.panel.providers.batches import openai
+from blindpanel.panel.simulator import Fault
+
+BATCH = {"batch": True, "price": {"input": 100, "output": 400}, "params": {"max_tokens": 100}}
+
+
+def lines(lab):
+    return {judge: count.batch_lines for judge, count in lab.server.counts.items()}
+
+
+def open_batches(lab):
+    ended = lab.cli("status", "study.toml", "--json")
+    return (
+        [] if ended.returncode else [b for b in json.loads(ended.stdout)["open_batches"] if b["id"]]
+    )
+
+
+def test_batches_give_the_scores_of_live_calls_at_half_the_price(lab):
+    found = []
+    for batch in (False, True):
+        lab.log.unlink(missing_ok=True)
+        lab.write({"a": {}, "b": {}, "c": {}, "d": {"batch": False}}, BATCH | {"batch": batch})
+        assert lab.run().exit_status == 0
+        cost = lab.one("SELECT sum(cost_usd) FROM calls WHERE judge <> 'd'")
+        found.append((lab.sql("SELECT call_id, score FROM scores ORDER BY 1"), cost))
+    (live, live_cost), (batched, batch_cost) = found
+    assert batched == live
+    assert batch_cost == pytest.approx(live_cost / 2)
+    assert lines(lab) == {"a": 12, "b": 12, "c": 12, "d": 0}
+
+
+def test_after_kill_9_the_open_batches_are_collected_and_nothing_is_submitted_twice(lab):
+    lab.behave(batch_s=600)
+    lab.write(each=BATCH)
+    child = lab.start("run", "study.toml")
+    lab.until(lambda: len(lines(lab)) == 3 and len(open_batches(lab)) == 3)
+    child.kill()
+    child.wait()
+    assert "12 calls is open" in lab.cli("status", "study.toml").stdout
+    lab.behave()
+    lab.write()  # Even if the judges are now live.
+    assert lab.run().exit_status == 0
+    assert lines(lab) == dict.fromkeys("abc", 12)
+    assert all(request.batch for request in lab.sent())
+    assert not open_batches(lab)
+
+
+def test_a_kill_before_the_batchs_id_came_back_does_not_submit_it_twice(lab):
+    lab.behave(creation_faults=[Fault.HANG])
+    lab.write(each=BATCH)
+    child = lab.start("run", "study.toml")
+    lab.until(lambda: sum(lines(lab).values()) == 36)
+    child.kill()
+    child.wait()
+    lab.behave()
+    assert lab.run().exit_status == 0
+    assert lines(lab) == dict.fromkeys("abc", 12)
+
+
+@pytest.mark.parametrize("fault", [Fault.DROPPED, Fault.SERVER_ERROR])
+def test_a_failed_creation_ends_in_one_batch(lab, fault):
+    lab.behave(creation_faults=[fault])
+    lab.write(each=BATCH)
+    assert lab.run().exit_status == 0
+    assert lines(lab) == dict.fromkeys("abc", 12)
+
+
+def test_an_expired_batch_keeps_what_it_finished_and_the_rest_is_sent_again(lab):
+    lab.answers(3, ["gpt-4"])
+    lab.behave(batch_finished=0.67)
+    lab.write(each=BATCH, design={"kind": "official"})
+    assert lab.run().exit_status == 0
+    assert lines(lab) == dict.fromkeys("abc", 4)
+    assert Counter(o for (o,) in lab.sql("SELECT outcome FROM calls")) == {
+        "scored": 9,
+        "expired": 3,
+    }
+
+
+def test_lines_that_say_the_credit_is_spent_stop_the_judge_and_stay_pending(lab):
+    lab.behave(script=lambda _: Fault.NO_CREDIT)
+    lab.write(each=BATCH)
+    result = lab.run()
+    assert (result.exit_status, lab.stops(result)) == (4, dict.fromkeys("abc", "no_credit"))
+    assert lab.sql("SELECT status, count(*) FROM scores GROUP BY 1") == [("pending", 36)]
+
+
+def test_failed_and_unusable_lines_go_into_another_batch(lab):
+    lab.behave(fault_rate=0.2, faults=[Fault.SERVER_ERROR, Fault.NO_VERDICT])
+    lab.write(each=BATCH, design={"reasks": 9})
+    assert lab.run().exit_status == 0
+    assert lab.one("SELECT count(score) FROM scores") == 36
+    assert lab.one("SELECT count(*) FROM calls") == sum(lines(lab).values()) > 36
+
+
+def test_a_responses_arms_stay_in_one_batch(lab, monkeypatch):
+    monkeypatch.setattr(openai.Api, "max_lines", 20)
+    lab.write("a", BATCH, design={"kind": "factorial"})
+    lab.run()
+    assert lab.sql("SELECT count(*) FROM calls GROUP BY batch") == [(16,)] * 3
+    assert lab.one("SELECT count(DISTINCT (model, question_id, batch)) FROM calls") == 6
+
+
+def test_batches_stay_within_the_budget_beside_a_live_judge(lab):
+    lab.answers(40)
+    lab.write({"a": {}, "b": {}, "c": {"batch": False}}, BATCH, run={"budget_usd": 1.5})
+    assert set(lab.stops(lab.run()).values()) == {"budget"}
+    assert 1.2 < lab.one("SELECT sum(charged_usd) FROM calls") <= 1.5
+    assert not open_batches(lab)

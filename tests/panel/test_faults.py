@@ -1,0 +1,206 @@
+"""What a run does when a provider fails."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from blindpanel.panel.simulator import Fault, Raw
+
+
+def reply(**fields):
+    choice = {"message": {"content": "Rating: [[8]]"}, "finish_reason": "stop"}
+    return Raw(200, json.dumps({"choices": [choice]} | fields).encode())
+
+
+def in_turn(*answers):
+    left = list(answers)
+    return lambda _: left.pop(0) if len(left) > 1 else left[0]
+
+
+@pytest.fixture
+def single(lab):
+    """One judge, with one call for each question."""
+
+    def write(script, questions=1, each=None, **run):
+        lab.answers(questions, ["gpt-4"])
+        lab.behave("a", script=script)
+        lab.write("a", each, design={"kind": "official"}, run=run)
+
+    return write
+
+
+def outcomes(lab):
+    return [outcome for (outcome,) in lab.sql("SELECT outcome FROM calls ORDER BY started_at")]
+
+
+def test_with_one_attempt_in_five_failing_each_call_is_scored_once_and_all_are_logged(lab):
+    lab.answers(20)
+    lab.behave(fault_rate=0.2)
+    lab.write()
+    while status := lab.run().exit_status:
+        assert status == 3
+    assert lab.sql(
+        "SELECT count(*), count(DISTINCT call_id) FROM calls WHERE outcome = 'scored'"
+    ) == [(240, 240)]
+    assert lab.one("SELECT count(*) FROM calls") == len(lab.sent()) > 270
+
+
+def test_an_error_in_a_200_and_a_blank_200_are_tried_again(lab, single):
+    single(in_turn(Fault.ERROR_IN_200, Raw(200, b"\n\n\n"), None))
+    lab.run()
+    assert outcomes(lab) == ["server_error", "bad_reply", "scored"]
+
+
+def test_a_kept_connection_that_is_closed_under_a_request_is_tried_again(lab, single):
+    single(in_turn(None, Fault.DROPPED, None), 2, {"max_connections": 1})
+    lab.run()
+    assert outcomes(lab) == ["scored", "connection_error", "scored"]
+
+
+def test_odd_replies_give_no_crash_and_no_zero(lab, single):
+    single(in_turn(reply(choices=[]), reply(choices=[{"message": {"content": None}}]), reply()))
+    lab.run()
+    assert outcomes(lab) == ["bad_reply", "no_verdict", "scored"]
+    assert lab.sql("SELECT DISTINCT input_tokens, cost_usd FROM calls") == [(None, None)]
+
+
+@pytest.mark.parametrize("odd", [rb"\ud83d", b"\xff\xfe", rb"\u0000"])
+def test_a_paid_reply_with_broken_text_is_scored_and_kept(lab, single, odd):
+    single(lambda _: Raw(200, reply().body.replace(b"Rating", odd + b" Rating")))
+    lab.run()
+    assert lab.one("SELECT score FROM scores") == 8
+    assert odd.decode(errors="replace") in lab.one("SELECT response FROM calls")
+
+
+@pytest.mark.parametrize("body", [b"[" * 100_000, b"x" * 9 * 2**20], ids=["deep", "huge"])
+def test_a_reply_past_the_limits_is_a_bad_reply(lab, single, body):
+    single(in_turn(Raw(200, body), None))
+    lab.run()
+    assert outcomes(lab) == ["bad_reply", "scored"]
+
+
+def test_the_deadline_is_for_one_attempt_and_not_for_its_wait_in_line(lab, single):
+    single(None, 3, {"max_connections": 1}, timeout_s=1)
+    lab.behave("a", latency_s=0.6)
+    lab.run()
+    assert lab.one("SELECT count(score) FROM scores") == 3
+
+
+def test_a_hang_ends_at_the_deadline(lab, single):
+    single(in_turn(Fault.HANG, None), timeout_s=0.5)
+    lab.run()
+    assert outcomes(lab) == ["timeout", "scored"]
+
+
+def test_429s_for_longer_than_the_deadline_lose_no_call_and_retry_after_is_kept(lab, single):
+    single(in_turn(*[Raw(429, b"{}", {"retry-after-ms": "150"})] * 6, None), timeout_s=0.5)
+    assert lab.run().exit_status == 0
+    times = [request.time for request in lab.sent()]
+    assert len(times) == 7
+    assert min(b - a for a, b in zip(times, times[1:], strict=False)) >= 0.15
+
+
+def test_a_call_that_always_fails_is_pending_then_stuck_then_given_up(lab, single):
+    single(lambda r: Fault.SERVER_ERROR if "3 squared" in r.user else "Rating: [[8]]", 3)
+    result = lab.run()
+    assert (result.exit_status, lab.stops(result)) == (3, {"a": "failing"})
+    assert lab.sql("SELECT avg(score), count(*) FILTER (status = 'pending') FROM scores") == [
+        (8, 1)
+    ]
+    assert len(lab.sent()) == 7
+    again = lab.cli("run", "study.toml")
+    assert again.returncode == 4
+    assert "--give-up" in again.stderr
+    assert lab.run(give_up=True).exit_status == 0
+    assert lab.sql("SELECT score, reason FROM scores WHERE question_id = '3'") == [
+        (None, "abandoned")
+    ]
+    assert len(lab.sent()) == 12
+
+
+def test_after_the_server_heals_a_rerun_sends_exactly_the_failed_call(lab, single):
+    single(lambda r: Fault.SERVER_ERROR if "3 squared" in r.user else None, 3)
+    lab.run()
+    lab.behave("a")
+    before = len(lab.sent())
+    assert lab.run().exit_status == 0
+    assert len(lab.sent()) == before + 1
+
+
+@pytest.mark.parametrize("judge", "abc")
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [(Fault.BAD_KEY, "bad_key"), (Fault.NO_CREDIT, "no_credit"), (Fault.UNKNOWN_MODEL, "no_model")],
+)
+def test_an_account_fault_stops_its_lane_after_a_few_calls_while_others_finish(
+    lab, judge, fault, reason
+):
+    lab.answers(10)
+    lab.behave(judge, script=lambda _: fault)
+    lab.write([judge, "d"])
+    ended = lab.cli("run", "study.toml")
+    assert ended.returncode == 4
+    assert f"{judge} stopped ({reason})" in ended.stderr
+    assert len(lab.sent(judge)) <= 8
+    status = json.loads(lab.cli("status", "study.toml", "--json").stdout)
+    assert [(j["scored"], j["stop_reason"]) for j in status["judges"]] == [(0, reason), (40, None)]
+    assert lab.run(give_up=True).exit_status == 4
+
+
+def test_a_daily_quota_asks_to_come_back_later(lab):
+    lab.behave("c", script=lambda _: Fault.DAILY_QUOTA)
+    lab.write("c")
+    result = lab.run()
+    assert (result.exit_status, lab.stops(result)) == (3, {"c": "daily_quota"})
+
+
+def test_a_judge_that_only_fails_is_backed_off_until_patience_ends(lab, single):
+    single(lambda _: Fault.OVERLOAD, 200, patience_s=1.5)
+    result = lab.run()
+    assert (result.exit_status, lab.stops(result)) == (3, {"a": "unavailable"})
+    assert len(lab.sent()) < 30
+
+
+def test_a_judge_that_comes_back_is_finished_in_the_same_run(lab, single):
+    single(in_turn(*[Fault.HTML_502] * 5, None), 30)
+    assert lab.run().exit_status == 0
+
+
+def test_a_refused_parameter_stops_the_lane_and_quotes_the_provider(lab, single):
+    single(lambda _: Raw(400, b'{"error": {"message": "No temperature here"}}'), 100)
+    ended = lab.cli("run", "study.toml")
+    assert ended.returncode == 4
+    assert "No temperature here" in ended.stderr
+    assert len(lab.sent()) < 20
+
+
+def test_a_judge_whose_first_fifty_calls_are_missing_is_stopped_with_one_reply(lab, single):
+    single(lambda _: "I would rather not \x1b[2J say.", 200, {"max_connections": 16})
+    ended = lab.cli("run", "study.toml")
+    assert ended.returncode == 4
+    assert "I would rather not" in ended.stderr
+    assert "\x1b" not in ended.stderr
+    assert len(lab.sent()) < 150
+
+
+def test_another_served_model_draws_a_warning(lab, single):
+    single(in_turn(reply(model="v1"), reply(model="v2")), 2, {"max_connections": 1})
+    ended = lab.cli("run", "study.toml")
+    assert ended.returncode == 0
+    assert "v2 answered in place of v1" in ended.stderr
+
+
+def test_a_judge_set_to_a_sliding_windows_limit_meets_no_429(lab, single):
+    single(None, 30, {"requests_per_minute": 600})
+    lab.behave("a", requests_per_minute=600, window="sliding", window_s=2, limit_headers=False)
+    lab.run()
+    assert Counter(outcomes(lab)) == {"scored": 30}
+
+
+def test_an_undisclosed_limit_loses_no_call(lab):
+    lab.answers(15)
+    lab.behave(requests_per_minute=2400, burst_s=0.25, limit_headers=False)
+    lab.write()
+    assert lab.run().exit_status == 0
+    assert lab.one("SELECT count(score) FROM scores") == 180

@@ -1,0 +1,86 @@
+import os
+import shutil
+import signal
+
+import pytest
+
+SCORES = "SELECT call_id, send_index, score FROM scores ORDER BY call_id"
+
+
+def test_three_shards_merged_give_the_scores_of_one_run_with_no_call_sent_twice(lab):
+    lab.answers(10)
+    lab.write()
+    lab.run()
+    whole = lab.sql(SCORES)
+    lab.log.unlink()
+    for shard in ("1/3", "2/3", "3/3"):
+        assert lab.run(shard=shard).exit_status == 0
+    assert "New attempts: 120" in lab.cli("merge", "study.toml").stdout
+    assert "New attempts: 0" in lab.cli("merge", "study.toml").stdout
+    assert lab.sql(SCORES) == whole
+    assert lab.one("SELECT count(DISTINCT (model, question_id, run_id)) FROM calls") == 20
+    lab.run()
+    assert len(lab.sent()) == 240
+
+
+def test_nothing_is_paid_twice_between_a_trial_the_shards_and_a_whole_run(lab):
+    lab.answers(10)
+    lab.write()
+    lab.run(limit=5)
+    lab.run(shard="1/2")
+    with pytest.raises(Exception, match="another split"):
+        lab.run(shard="1/3")
+    assert lab.run().exit_status == 0
+    assert len(lab.sent()) == lab.one("SELECT count(*) FROM calls") == 120
+
+
+def test_the_shard_of_another_study_is_refused(lab):
+    lab.write("abd")
+    lab.run(shard="1/2")
+    lab.write()
+    ended = lab.cli("merge", "study.toml")
+    assert ended.returncode == 2
+    assert "study.shard-1-of-2.duckdb is a shard of another study" in ended.stderr
+
+
+def test_shards_divide_the_budget(lab):
+    lab.answers(60)
+    priced = {"price": {"input": 100, "output": 400}, "params": {"max_tokens": 100}}
+    lab.write(each=priced, run={"budget_usd": 6})
+    spent = [lab.run(shard=shard).judges["cost_usd"].sum() for shard in ("1/2", "2/2")]
+    assert all(2.5 < usd <= 3 for usd in spent)
+
+
+@pytest.mark.parametrize("text", ["0/2", "3/2", "half", "1/0"])
+def test_a_shard_that_cannot_be_is_refused(lab, text):
+    lab.write()
+    assert lab.cli("run", "study.toml", "--shard", text).returncode == 2
+
+
+def test_on_dask_with_a_worker_killed_midway_the_study_finishes(lab):
+    from distributed import LocalCluster
+
+    from blindpanel.store.live import Holder
+
+    lab.answers(40)
+    lab.behave(latency_s=0.1)
+    lab.write(each={"max_connections": 4})
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+        local_directory=lab.folder / "dask",
+        silence_logs="CRITICAL",
+    ) as cluster:
+        child = lab.start("run", "study.toml", "--scheduler", cluster.scheduler_address)
+        shard = lab.folder / "study.shard-1-of-2.duckdb"
+        lab.until(lambda: len(lab.sent()) > 100 and Holder.of(shard))
+        os.kill(Holder.of(shard).pid, signal.SIGKILL)
+        assert child.wait(90) == 0, child.stderr.read()
+    shutil.rmtree(lab.folder / "dask")
+    assert (
+        lab.one("SELECT count(score) FROM scores") == lab.one("SELECT count(*) FROM calls") == 480
+    )
+    assert lab.one("SELECT count(*) FROM runs") == 3
