@@ -16,8 +16,8 @@ import polars as pl
 
 AUDIT = """
 import sys
-from blindpanel.analysis.human_baseline import audit, write
-write(audit(sys.argv[1], budget=2, published=66), sys.argv[2])
+from blindpanel.analysis import audit
+audit(sys.argv[1], budget=2, published=66).write(sys.argv[2])
 """
 WRITERS = {
     "csv": pl.DataFrame.write_csv,

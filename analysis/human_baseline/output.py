@@ -30,7 +30,6 @@ def summary(audit: Audit) -> str:
 
 
 def write(audit: Audit, folder: Path | str) -> Path:
-    """Write audit.html, audit.json and task_rows.csv, and return the page's path."""
     from .page import page  # matplotlib is slow to import, and `audit` does not need it
 
     folder = Path(folder)

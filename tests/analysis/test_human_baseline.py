@@ -10,7 +10,8 @@ from pytest import approx
 from statsmodels.stats.proportion import proportion_confint
 from typer.testing import CliRunner
 
-from blindpanel.analysis.human_baseline import audit, estimates, summary, write
+from blindpanel.analysis import audit
+from blindpanel.analysis.human_baseline import estimates, summary
 from blindpanel.panel.cli.audit import audit as audit_command
 from blindpanel.transforms import InputError
 
@@ -95,14 +96,14 @@ def test_rows_without_counts_are_unmeasurable_but_keep_the_unlimited_figure(save
     result = audit(path, budget=2, published=50)
     assert (result.verdict, result.gap_pp) == ("UNMEASURABLE_FROM_PUBLIC_ROWS", None)
     assert (result.rules["unlimited"].macro_pct, result.rules["2"].macro_pct) == (50, None)
-    assert "do not count submissions" in write(result, tmp_path).read_text(encoding="utf-8")
+    assert "do not count submissions" in result.write(tmp_path).read_text(encoding="utf-8")
 
 
 def test_under_thirty_tasks_there_is_no_figure(save, tmp_path):
     result = audit(save(ROWS[2:]), budget=2, published=83)
     assert "29 of the 30 tasks" in summary(result)
     assert "%" not in summary(result)
-    write(result, tmp_path)
+    result.write(tmp_path)
     written = json.loads((tmp_path / "audit.json").read_text())
     assert written["gap_pp"] is written["sensitivity_pct"] is None
     assert [rule["macro_pct"] for rule in written["rules"].values()] == [None] * 3
@@ -223,7 +224,7 @@ def test_the_command_maps_filters_and_writes_all_three_files(save, tmp_path):
 
 def test_a_task_id_stays_text_in_the_page_and_the_spreadsheet(save, tmp_path):
     result = audit(save([*ROWS, "=1+1,0,ann,1,1"]), budget=2, tasks=["long0", "<script>"])
-    assert "<script>" not in write(result, tmp_path).read_text(encoding="utf-8")
+    assert "<script>" not in result.write(tmp_path).read_text(encoding="utf-8")
     assert "\n'=1+1," in (tmp_path / "task_rows.csv").read_text()
 
 
