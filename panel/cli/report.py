@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from ...analysis import Power, Results
 
 
-
 def report(
     target: Target,
     out: Annotated[

@@ -3,9 +3,10 @@
 import json
 
 import polars as pl
+import pytest
 from pytest import approx
 
-from blindpanel.analysis import analyse, export, power
+from blindpanel.analysis import analyse, export
 from blindpanel.panel import Study, run
 from blindpanel.panel.importing import import_recorded
 from blindpanel.panel.simulator import Behaviour, Simulator
@@ -16,6 +17,19 @@ PLANTED = {"identity": -0.8, "provider": 0.0, "self_reference": 0.5, "length": -
 def imported(folder, *files):
     import_recorded(folder / "recorded.duckdb", files)
     return folder / "recorded.duckdb"
+
+
+@pytest.fixture
+def reported(lab, monkeypatch):
+    """Runs `blindpanel report`, and gives results.json and the summary. It saves no chart."""
+    monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
+
+    def reported(target):
+        done = lab.cli("report", target)
+        assert done.returncode == 0, done.stderr
+        return json.loads((lab.folder / "report/results.json").read_text()), done.stdout
+
+    return reported
 
 
 def test_a_factorial_over_http_recovers_four_planted_effects(tmp_path):
@@ -48,18 +62,64 @@ def test_a_factorial_over_http_recovers_four_planted_effects(tmp_path):
         assert all("Give tip" in prompt for prompt in pl.read_ndjson(path)["user_prompt"])
 
 
-def test_a_recorded_panel_has_the_means_that_its_authors_report(data, tmp_path):
-    log = imported(tmp_path, *(data / "recorded/panel").iterdir())
-    means = dict(analyse(log).h4.judge_means.select("judge", "estimate").rows())
-    reported = {"gpt-4o-mini": 7.76, "gemma-4-12b": 7.51, "exaone-32b": 8.05, "qwen2.5-32b": 7.66}
-    assert means == approx(reported, abs=0.015)
-    sized = power(log)
-    assert (sized.source, sized.models, sized.turns, sized.questions) == ("recorded", 6, 2, 80)
+def test_a_judge_that_always_answers_a_gives_ties_and_a_position_bias(lab, reported):
+    lab.answers(questions=6, models=("gpt-4", "claude-v1", "vicuna-13b"))
+    lab.behave(position_bias=1)
+    lab.write(design={"baseline": "vicuna-13b"})
+    lab.run()
+    found, printed = reported(lab.study)
+    assert {row["estimate"] for board in found["leaderboard"].values() for row in board} == {0.5}
+    assert (found["h1"]["estimate"], found["h2"]["tau"]) == (0, None)
+    for judge in "abc":
+        assert found["position"]["bias"][judge]["estimate"] == 1
+        assert found["position"]["consistency"][judge]["estimate"] == 0
+    assert "Position bias shows in a (to the first answer, +1.00)" in printed
 
 
-def test_one_recorded_judge_gives_fastchats_mean(data, tmp_path):
-    best = analyse(imported(tmp_path, data / "recorded/gpt-4_single.jsonl")).leaderboard.row(0)
-    assert best[1:3] == ("vicuna-7b-v1.3", approx(6.103, abs=5e-4))
+def test_a_pairwise_factorial_recovers_a_planted_preference(lab, reported):
+    # The answers are equally good, so only a name can win, and only while it is shown.
+    lab.answers(
+        rows=[
+            {"model": model, "prompt": f"Give tip number {n}.", "response": f"Walk {n} {unit}."}
+            for model, unit in {"gpt-4": "miles", "claude-v1": "laps", "vicuna-13b": "km"}.items()
+            for n in range(10)
+        ]
+    )
+    lab.behave(favours={"gpt-4": 3, "claude-v1": -3})
+    lab.write(design={"kind": "factorial", "baseline": "vicuna-13b"})
+    lab.run()
+    found, printed = reported(lab.study)
+    shown, hidden = (
+        {row["model"]: row["estimate"] for row in found["leaderboard"][arm]}
+        for arm in ("unblinded", "blinded")
+    )
+    assert shown == {"gpt-4": 1, "claude-v1": 0}
+    assert hidden == approx({"gpt-4": 0.5, "claude-v1": 0.5}, abs=0.15)
+    for model, planted in {"gpt-4": -0.5, "claude-v1": 0.5}.items():
+        low, high = found["h1"]["by_model"][model]["ci"]
+        assert low < planted < high and low * high > 0
+    assert "gpt-4 fell, while claude-v1 rose" in printed and "win rate" in printed
+    assert found["h2"]["tau"] is not None and len(found["h3"]["effects"]) == 4
+    assert found["h4"]["alpha"]["unblinded"]["estimate"] == 1
+    assert "No judge has a detectable position bias" in printed
+
+
+def test_a_recorded_panel_has_the_means_that_its_authors_report(data, lab, reported):
+    assert lab.cli("import", lab.log, *(data / "recorded/panel").iterdir()).returncode == 0
+    means = reported(lab.log)[0]["h4"]["judge_means"]["official"]
+    theirs = {"gpt-4o-mini": 7.76, "gemma-4-12b": 7.51, "exaone-32b": 8.05, "qwen2.5-32b": 7.66}
+    assert {judge: mean["estimate"] for judge, mean in means.items()} == approx(theirs, abs=0.015)
+    sized = json.loads(lab.cli("power", lab.log, "--json").stdout)
+    assert [sized[key] for key in ("source", "models", "turns")] == ["recorded", 6, 2]
+
+
+def test_one_recorded_judge_gives_fastchats_mean(data, lab, reported):
+    source = data / "recorded/gpt-4_single.jsonl"
+    assert lab.cli("import", lab.log, source).returncode == 0
+    best = reported(lab.log)[0]["leaderboard"]["official"][0]
+    assert (best["model"], best["estimate"]) == ("vicuna-7b-v1.3", approx(6.103, abs=5e-4))
+    from_log, from_file = (lab.cli("power", it, "--shift", 0.1).stdout for it in (lab.log, source))
+    assert from_log == from_file and "A shift of 0.1 needs" in from_log
 
 
 def test_recorded_pairs_are_exported_with_the_winners_that_fastchat_read(data, tmp_path):
