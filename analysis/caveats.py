@@ -75,5 +75,5 @@ def departures(evidence: Evidence) -> Iterator[str]:
     if Cue.LENGTH in evidence.removed_cues:
         yield (
             "Our addition: the length cue is a sentence that tells the judge to disregard length. "
-            "The answer is as long as before."
+            "Only stated word counts and blank padding are cut."
         )

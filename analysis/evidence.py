@@ -69,6 +69,7 @@ class Mover:
     """A response whose score moved far.
 
     `verdicts` has each judge's scores, and the reply behind its first valid verdict, in both arms.
+    In a pairwise study, that reply is to the order in which the response came first.
     """
 
     model: str
@@ -94,6 +95,7 @@ def read_movers(
     calls = (
         evidence.scores.join(verdicts, keys, how="semi", maintain_order="left")
         .filter(pl.col("arm").is_in([UNBLINDED, BLINDED]), status="scored")
+        .filter(pl.col("side").ne_missing("B"))
         .unique([*keys, "arm"], keep="first")
     )
     movers: list[Mover] = []

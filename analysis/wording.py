@@ -20,9 +20,11 @@ def signed(value: float | None) -> str:
 
 
 def interval(low: float | None, high: float | None) -> str:
+    """Both ends have the larger one's decimals, unless the smaller would then read as zero."""
     if low is None or high is None:
         return ABSENT
-    decimals = max(_decimals(low), _decimals(high))
+    near, far = sorted((abs(low), abs(high)))
+    decimals = 3 if 0.0005 <= near < 0.005 else _decimals(far)
     return f"{number(low, decimals=decimals)} to {number(high, decimals=decimals)}"
 
 

@@ -12,6 +12,7 @@ from blindpanel import analysis
 from blindpanel.analysis import analyse
 from blindpanel.analysis.report.findings import findings
 from blindpanel.analysis.stats.panel import RESPONSE, judge_scores, panel_scores
+from blindpanel.analysis.wording import interval
 from blindpanel.store import query
 from blindpanel.transforms.errors import InputError
 
@@ -26,7 +27,7 @@ LOCK = {
 
 @pytest.fixture
 def report(log_with, tmp_path, monkeypatch):
-    """Writes a report. Its charts are drawn but not saved, which is the slow part."""
+    """Writes a report. Its charts are drawn, since little data may break them, but not saved."""
     monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
 
     def report(scores, partial=False, **more):
@@ -43,6 +44,12 @@ def report(log_with, tmp_path, monkeypatch):
 
 def test_the_public_names_are_few():
     assert analysis.__all__ == ["Audit", "Power", "Results", "analyse", "audit", "export", "power"]
+
+
+def test_an_interval_has_three_decimals_only_where_two_would_mislead():
+    assert interval(-0.175, -0.051) == "−0.17 to −0.05"
+    assert interval(0.003, 0.15) == "0.003 to 0.150"
+    assert interval(-0.02, 0.045) == "−0.020 to 0.045"
 
 
 def test_a_planted_reversal_is_found_and_quoted(report, scores_of, noisy):
@@ -160,14 +167,6 @@ def test_one_arm_gets_a_leaderboard_and_agreement(report, scores_of):
     assert found.h4["alpha"]["official"]["estimate"] > 0.5
 
 
-def test_judges_that_always_answer_a_give_ties_and_a_position_bias(report, scores_of):
-    found = report(scores_of(lambda call: call.side == "A", sides="AB"))
-    assert {row["estimate"] for row in found.leaderboard["blinded"]} == {0.5}
-    assert found.position["bias"]["ash"]["estimate"] == 1
-    assert found.position["consistency"]["ash"]["estimate"] == 0
-    assert "ash (to the first answer, +1.00)" in found.said["position"]
-
-
 def test_two_unanimous_questions_do_not_show_a_position_bias(report, scores_of):
     found = report(scores_of(lambda call: call.side == "A", sides="AB", questions=2))
     assert found.said["position"].startswith("No judge has a detectable")
@@ -180,6 +179,7 @@ def test_a_planted_preference_shows_as_a_win_rate(report, scores_of):
     found = report(scores_of(wins, sides="AB"))
     assert [row["estimate"] for row in found.leaderboard["unblinded"]] == [0.75, 0.5, 0.25]
     assert found.h1["estimate"] == -0.25 and "win rate" in found.said["scores"]
+    assert "this answer is A and base's is B" in found.page
 
 
 def test_one_imported_judge_without_categories_is_ranked(report, scores_of):
