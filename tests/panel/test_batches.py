@@ -6,7 +6,7 @@ import pytest
 from blindpanel.panel.providers.batches import openai
 from blindpanel.panel.simulator import Fault
 
-BATCH = {"batch": True, "price": {"input": 100, "output": 400}, "params": {"max_tokens": 100}}
+BATCH = {"batch": True, "price": {"input": 100, "output": 400}, "params": {"max_tokens": 300}}
 
 
 def lines(lab):
@@ -43,7 +43,7 @@ def test_after_kill_9_the_open_batches_are_collected_and_nothing_is_submitted_tw
     child.wait()
     assert "12 calls is open" in lab.cli("status", "study.toml").stdout
     lab.behave()
-    lab.write()  # Even if the judges are now live.
+    lab.write(each=BATCH | {"batch": False})  # Even if the judges are now live.
     assert lab.run().exit_status == 0
     assert lines(lab) == dict.fromkeys("abc", 12)
     assert all(request.batch for request in lab.sent())
@@ -72,7 +72,7 @@ def test_a_failed_creation_ends_in_one_batch(lab, fault):
 
 def test_an_expired_batch_keeps_what_it_finished_and_the_rest_is_sent_again(lab):
     lab.answers(3, ["gpt-4"])
-    lab.behave(batch_finished=0.67)
+    lab.behave(batch_finished=0.67, script=lambda request: None)
     lab.write(each=BATCH, design={"kind": "official"})
     assert lab.run().exit_status == 0
     assert lines(lab) == dict.fromkeys("abc", 4)
@@ -108,7 +108,7 @@ def test_a_responses_arms_stay_in_one_batch(lab, monkeypatch):
 
 def test_batches_stay_within_the_budget_beside_a_live_judge(lab):
     lab.answers(40)
-    lab.write({"a": {}, "b": {}, "c": {"batch": False}}, BATCH, run={"budget_usd": 1.5})
+    lab.write({"a": {}, "b": {}, "c": {"batch": False}}, BATCH, run={"budget_usd": 3})
     assert set(lab.stops(lab.run()).values()) == {"budget"}
-    assert 1.2 < lab.one("SELECT sum(charged_usd) FROM calls") <= 1.5
+    assert 2.4 < lab.one("SELECT sum(charged_usd) FROM calls") <= 3
     assert not open_batches(lab)

@@ -2,7 +2,7 @@ import pytest
 
 from blindpanel.panel.simulator import Fault
 
-PRICED = {"price": {"input": 100, "output": 400}, "params": {"max_tokens": 100}}
+PRICED = {"price": {"input": 100, "output": 400}, "params": {"max_tokens": 300}}
 
 
 def billed(lab):
@@ -13,7 +13,7 @@ def billed(lab):
 def test_a_budget_holds_across_runs_and_buys_whole_panels_despite_a_slow_judge(lab):
     lab.answers(100)
     lab.behave("b", latency_s=0.05)
-    for budget in (8, 8, 12):
+    for budget in (16, 16, 24):
         lab.write(each=PRICED, run={"budget_usd": budget})
         result = lab.run()
         assert (result.exit_status, set(lab.stops(result).values())) == (4, {"budget"})
@@ -26,7 +26,7 @@ def test_a_budget_holds_across_runs_and_buys_whole_panels_despite_a_slow_judge(l
 
 
 def test_a_budget_that_is_enough_finishes(lab):
-    lab.write(each=PRICED, run={"budget_usd": 3})
+    lab.write(each=PRICED, run={"budget_usd": 4})
     assert lab.run().exit_status == 0
 
 

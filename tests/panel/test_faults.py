@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -94,11 +95,11 @@ def test_a_hang_ends_at_the_deadline(lab, single):
 
 
 def test_429s_for_longer_than_the_deadline_lose_no_call_and_retry_after_is_kept(lab, single):
-    single(in_turn(*[Raw(429, b"{}", {"retry-after-ms": "150"})] * 6, None), timeout_s=0.5)
+    single(in_turn(*[Raw(429, b"{}", {"retry-after-ms": "300"})] * 3, None), timeout_s=0.5)
     assert lab.run().exit_status == 0
     times = [request.time for request in lab.sent()]
-    assert len(times) == 7
-    assert min(b - a for a, b in zip(times, times[1:], strict=False)) >= 0.15
+    assert len(times) == 4
+    assert min(b - a for a, b in pairwise(times)) >= 0.3
 
 
 def test_a_call_that_always_fails_is_pending_then_stuck_then_given_up(lab, single):

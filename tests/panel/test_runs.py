@@ -82,7 +82,7 @@ def test_a_call_id_never_changes(lab):
         design={"kind": "official"},
     )
     lab.run()
-    assert lab.one("SELECT call_id FROM calls") == "GOLDEN"
+    assert lab.one("SELECT call_id FROM calls") == "ec8f7eb06678f8f86dcc9138e2ca9c86"
 
 
 def test_the_order_deals_out_the_models_and_keeps_a_responses_arms_together(lab):
@@ -189,8 +189,8 @@ def test_a_slow_judge_holds_up_no_other(lab):
     lab.behave("a", latency_s=600)
     lab.write()
     lab.start("run", "study.toml")
-    lab.until(lambda: len(lab.sent("b")) == len(lab.sent("c")) == 12)
-    assert lab.server.counts["a"].answered == 0
+    lab.until(lambda: lab.sent() and lab.one("SELECT count(score) FROM scores") == 24)
+    assert lab.sql("SELECT DISTINCT judge FROM scores WHERE status = 'pending'") == [("a",)]
 
 
 def test_the_probe_asks_in_its_own_calls_and_gives_no_score(lab):

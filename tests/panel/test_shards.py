@@ -45,7 +45,7 @@ def test_the_shard_of_another_study_is_refused(lab):
 
 def test_shards_divide_the_budget(lab):
     lab.answers(60)
-    priced = {"price": {"input": 100, "output": 400}, "params": {"max_tokens": 100}}
+    priced = {"price": {"input": 100, "output": 400}, "params": {"max_tokens": 300}}
     lab.write(each=priced, run={"budget_usd": 6})
     spent = [lab.run(shard=shard).judges["cost_usd"].sum() for shard in ("1/2", "2/2")]
     assert all(2.5 < usd <= 3 for usd in spent)

@@ -1,0 +1,127 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from blindpanel.panel.simulator import Behaviour
+
+LICENCE = {"terms": "Ours", "source": "here", "read": "2026-12-25", "permits": ["rescoring"]}
+BENCHMARK = {"rubric": "rubric.toml", "licence": LICENCE}
+
+
+@pytest.fixture
+def frozen(lab):
+    (lab.folder / "rubric.toml").write_text('# Ours\ntemplate = "{question} {answer}"\n')
+    lab.write(benchmark=BENCHMARK, analysis={"prediction": "No *shift*."})
+    ended = lab.cli("freeze", "study.toml")
+    assert ended.returncode == 0
+    assert "does not list publication" in ended.stderr
+    return lab
+
+
+def refusal(lab, *command):
+    before, ended = len(lab.sent()), lab.cli(*command or ("run", "study.toml"))
+    assert (ended.returncode, len(lab.sent())) == (2, before)
+    return ended.stderr
+
+
+def change(lab, name, old, new):
+    path = lab.folder / name
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+def test_a_frozen_study_verifies_runs_and_has_a_text_to_register(frozen):
+    lock = json.loads((frozen.folder / "study.lock.json").read_text())
+    text = (frozen.folder / "study.registration.md").read_text()
+    assert lock["sha256"] in text
+    assert lock["frozen"]["design"]["hashes"]["items"] in text
+    assert r"No \*shift\*." in text
+    assert frozen.cli("verify", "study.toml").returncode == frozen.run().exit_status == 0
+    assert frozen.cli("freeze", "study.toml").returncode == 0
+    assert json.loads((frozen.folder / "study.lock.json").read_text()) == lock
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "said"),
+    [
+        ("answers.jsonl", "It is 4", "It is 5", "the file answers.jsonl changed"),
+        ("answers.jsonl", '": ', '":\t', "the file answers.jsonl changed"),
+        ("rubric.toml", "Ours", "ours", "the file rubric.toml changed"),
+        ("study.toml", "openai/a", "openai/z", "judges.a.model changed"),
+        ("study.toml", "shift", "shaft", "analysis.prediction changed"),
+        ("study.toml", "12-25", "12-24", "benchmark.licence.read changed"),
+        ("study.lock.json", "shift", "shaft", "has been edited"),
+        ("study.lock.json", "{", "[", "damaged"),
+        ("study.lock.json", '"format": 1', '"format": 2', "Upgrade"),
+    ],
+)
+def test_one_changed_byte_stops_the_run_before_its_first_call(frozen, name, old, new, said):
+    change(frozen, name, old, new)
+    assert said in refusal(frozen)
+    assert said in refusal(frozen, "verify", "study.toml")
+
+
+def test_an_upgrade_that_changes_a_prompt_is_caught(frozen, monkeypatch):
+    monkeypatch.setattr("blindpanel.transforms.prompts.LENGTH_SENTENCE", "Ignore length.")
+    assert "hashes.prompts changed" in refusal(frozen)
+
+
+def test_operational_settings_may_change(frozen):
+    change(frozen, "study.toml", '"base_url"', '"max_connections" = 2, "base_url"')
+    change(frozen, "study.toml", "judges =", "run = { timeout_s = 9 }\njudges =")
+    assert frozen.run().exit_status == 0
+
+
+def test_an_amendment_is_appended_and_reported_but_cannot_change_the_items(frozen):
+    frozen.run()
+    frozen.write("abcd", benchmark=BENCHMARK, analysis={"prediction": "No *shift*."})
+    assert "judges.d was added" in frozen.cli("freeze", "study.toml", "--amend", "A fourth").stdout
+    assert frozen.run().exit_status == 0
+    frozen.cli("report", "study.toml", "--out", "report")
+    assert "A fourth" in (frozen.folder / "report/report.html").read_text()
+    change(frozen, "answers.jsonl", "It is 4", "It is 5")
+    assert "cannot change the items" in refusal(frozen, "freeze", "study.toml", "--amend", "Oops")
+
+
+def test_a_lock_cannot_be_dropped_once_there_are_attempts(frozen):
+    frozen.run(limit=1)
+    (frozen.folder / "study.lock.json").unlink()
+    assert "Restore that lock" in refusal(frozen)
+
+
+def test_freezing_needs_a_licence_record_and_a_log_with_no_attempts(lab):
+    lab.answers(8)
+    lab.write()
+    assert "licence = {" in refusal(lab, "freeze", "study.toml")
+    lab.write(benchmark={"licence": LICENCE})
+    lab.run()
+    assert "study.pilot.duckdb" in refusal(lab, "freeze", "study.toml")
+    lab.log.rename(lab.folder / "study.pilot.duckdb")
+    assert lab.cli("freeze", "study.toml").returncode == 0
+    lock = json.loads((lab.folder / "study.lock.json").read_text())["frozen"]
+    assert lock["pilot"]["file"] == "study.pilot.duckdb"
+    assert lock["power"]
+
+
+def test_a_look_at_an_unfinished_frozen_study_needs_partial_and_is_recorded(frozen):
+    frozen.run(limit=4)
+    assert "--partial" in refusal(frozen, "report", "study.toml")
+    assert frozen.cli("report", "study.toml", "--partial").returncode == 0
+    assert frozen.one("SELECT count(*) FROM log_events WHERE kind = 'partial_look'") == 1
+
+
+def test_a_frozen_studys_judge_is_not_substituted_without_an_amendment(frozen):
+    frozen.run(limit=2)
+    frozen.server.replace("a", Behaviour(served_model="a-cheaper"))
+    result = frozen.run()
+    assert (result.exit_status, frozen.stops(result)) == (4, {"a": "substituted"})
+    assert frozen.one("SELECT count(score) FROM scores WHERE judge = 'a'") == 4
+    frozen.cli("freeze", "study.toml", "--amend", "The provider retired it")
+    assert frozen.run().exit_status == 0
+
+
+def test_a_lock_of_format_1_still_verifies(lab):
+    shutil.copytree(Path(__file__).with_name("format_1"), lab.folder, dirs_exist_ok=True)
+    assert lab.cli("verify", "study.toml").returncode == 0

@@ -1,0 +1,105 @@
+"""What judges are shown."""
+
+import json
+
+import pytest
+
+from blindpanel.panel.design.plan import Plan
+from blindpanel.panel.design.study import Source
+
+
+def by(key, path):
+    return {row[key]: row for row in map(json.loads, path.read_text().splitlines())}
+
+
+def official(lab, data, **design):
+    benchmark = {"path": str(data / "mt_bench")}
+    return Plan(Source.load(lab.write(benchmark=benchmark, design={"kind": "official"} | design)))
+
+
+@pytest.mark.parametrize("baseline", [None, "gpt-3.5-turbo"])
+def test_official_prompts_equal_fastchats_templates_filled_by_str_format(lab, data, baseline):
+    folder = data / "mt_bench"
+    rubrics, questions = (
+        by("name", folder / "judge_prompts.jsonl"),
+        by("question_id", folder / "question.jsonl"),
+    )
+    references = by("question_id", folder / "reference_answer/gpt-4.jsonl")
+    answers = {path.stem: by("question_id", path) for path in folder.glob("model_answer/*.jsonl")}
+    plan = official(lab, data, **{"baseline": baseline} if baseline else {})
+    assert len(plan.items) == (4800 if baseline else 4960)
+    for item in plan.items:
+        response = item.marked.response
+        number, slots = int(response.question_id), {}
+        math = questions[number]["category"] in ("math", "reasoning", "coding")
+        own, other = (answers[m][number] for m in (response.model, baseline or response.model))
+        for name, row in [("answer", own), ("answer_a", other), ("answer_b", own)] + [
+            ("ref_answer", references.get(number))
+        ] * math:
+            first, second = row["choices"][0]["turns"]
+            slots |= {name: first, f"{name}_1": first, f"{name}_2": second}
+        first, second = questions[number]["turns"]
+        slots |= {"question": first, "question_1": first, "question_2": second}
+        name = (("pair-v2", "pair-math-v1") if baseline else ("single-v1", "single-math-v1"))[math]
+        rubric = rubrics[name + "-multi-turn" * (response.turn == 2)]
+        expected = rubric["system_prompt"], rubric["prompt_template"].format(**slots)
+        assert plan.prompt(item, *plan.scoring_cells[-1]) == expected
+
+
+def test_official_prompts_equal_the_recorded_ones_where_the_inputs_are_the_same(lab, data):
+    plan, same = official(lab, data), 0
+    items = {
+        (i.marked.response.model, i.marked.response.question_id, i.marked.response.turn): i
+        for i in plan.items
+    }
+    for row in map(json.loads, (data / "recorded/gpt-4_single.jsonl").read_text().splitlines()):
+        if item := items.get((row["model"], str(row["question_id"]), row["turn"])):
+            inputs = [
+                text
+                for one in item.marked.response.exchanges
+                for text in (f"\n{one.question}\n\n", f"\n{one.answer}\n", one.reference or "")
+            ]
+            if all(text in row["user_prompt"] for text in inputs):
+                assert plan.prompt(item, *plan.scoring_cells[0]).user == row["user_prompt"]
+                same += 1
+    assert same == -1
+
+
+def test_an_answer_and_a_rubric_reach_the_judge_byte_for_byte(lab):
+    answer = "x^{{2}y} {# {question} {0} %s \\1 \r\n é\u2028"
+    (lab.folder / "rubric.toml").write_text(
+        """template = 'Reply as {"score": 1}. {question}|{answer}|{reference}'\nscale = [0, 5]"""
+    )
+    lab.answers(rows=[{"prompt": "{answer}?", "response": answer, "reference": "R"}])
+    lab.behave(script=lambda _: "[[0]]")
+    lab.write(benchmark={"rubric": "rubric.toml"}, design={"kind": "official"})
+    lab.run()
+    assert {r.user for r in lab.sent()} == {f'Reply as {{"score": 1}}. {{answer}}?|{answer}|R'}
+    assert lab.one("SELECT score FROM panel_scores") == 0
+
+
+def test_without_disclosure_the_unblinded_prompt_is_the_official_one(lab):
+    plans = [
+        Plan(Source.load(lab.write(design=design)))
+        for design in ({"kind": "official"}, {"disclose": False})
+    ]
+    first, second = ([p.prompt(i, *p.scoring_cells[0]) for i in p.items] for p in plans)
+    assert first == second
+
+
+def test_an_earlier_turn_is_blinded_inside_a_later_turns_prompt(lab):
+    row = {"model": "claude-v1", "question_id": "007"}
+    lab.answers(
+        rows=[
+            row | {"turn": 1, "prompt": "Who?", "response": "I am Claude. Hello."},
+            row | {"turn": 2, "prompt": "And?", "response": ""},
+        ]
+    )
+    lab.write("a", design={"cues": ["identity"]})
+    lab.run()
+    later = [request.user for request in lab.sent() if "And?" in request.user]
+    assert sorted("I am Claude" in prompt for prompt in later) == [False, True]
+    assert all("Hello." in prompt and "[Provider:" in prompt for prompt in later)
+    assert lab.sql("SELECT question_id, turn, cue, before FROM edits") == [
+        ("007", 1, "identity", "Claude")
+    ]
