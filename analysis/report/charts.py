@@ -41,9 +41,12 @@ def _forest(forest: Forest) -> Figure:
                 axes.barh(places, estimates, 0.6, color=colour)
             else:
                 axes.hlines(places, lows, highs, color=colour, linewidth=1.4)
-                axes.plot(estimates, places, "o", color=colour, markersize=4.5, clip_on=False)
+                fills = [colour if point.has_interval else "white" for point in points]
+                axes.scatter(
+                    estimates, places, 20, fills, edgecolors=colour, zorder=3, clip_on=False
+                )
             for place, point in zip(places, points, strict=True):
-                ends = "" if point.low is None else f" ({forest.interval(point)})"
+                ends = f" ({span})" if (span := forest.interval(point)) else ""
                 _margin(axes, place, label(point.name), left=True, bold=whole)
                 _margin(axes, place, forest.text(point.estimate) + ends, left=False, colour=MUTED)
             y += len(points)

@@ -125,6 +125,8 @@ def _ranking(h2: Ranking, crossings: pl.DataFrame, questions: int) -> Finding:
         confirmed = h2.verdict in (RankVerdict.DISPLACED, RankVerdict.WITHIN_BOUND)
         lead = "Clearly reversed" if confirmed else "Reversed, but not confirmed by the swap test"
         detail += f" {lead}: {listed(pairs)}."
+    elif h2.p_swap is not None and h2.p_swap < LEVEL:
+        detail += " No pair reversed by more than its noise, and the swap test is not enough alone."
     for threshold, models in (
         crossings.group_by("threshold", maintain_order=True).agg("model").rows()
     ):

@@ -27,6 +27,11 @@ class Point(NamedTuple):
     p: float | None
     rank: int | None
 
+    @property
+    def has_interval(self) -> bool:
+        """One of no width is none: drawn, it would pass for a precise estimate."""
+        return self.low != self.high
+
 
 class Quantity(StrEnum):
     LEVEL = "level"
@@ -73,8 +78,10 @@ class Forest:
         return number(value, self.quantity is Quantity.DIFFERENCE and not end, decimals)
 
     def interval(self, point: Point) -> str:
+        if point.estimate is None or self.quantity is Quantity.SHARE:
+            return ""
         ends = (self.text(value, end=True) for value in (point.low, point.high))
-        return "" if point.low is None else " to ".join(ends)
+        return " to ".join(ends) if point.has_interval else "no interval"
 
 
 class Move(StrEnum):

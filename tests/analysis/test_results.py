@@ -113,6 +113,7 @@ def test_one_question_has_estimates_and_no_intervals(report, scores_of):
     assert found.h2["tau"] is not None
     assert (found.h2["lower_bound"], found.h2["verdict"]) == (None, "unresolved")
     assert any("only one question" in note for note in found.notes)
+    assert "<span>no interval</span>" in found.page
 
 
 def test_constant_scores_have_no_test_no_tau_and_no_alpha(report, scores_of):
@@ -123,6 +124,7 @@ def test_constant_scores_have_no_test_no_tau_and_no_alpha(report, scores_of):
     assert {pair["r"] for pair in found.h4["correlations"]} == {None}
     assert [row["rank"] for row in found.leaderboard["blinded"]] == [1, 1, 1]
     assert "cannot be estimated" in found.said["agreement"]
+    assert '<circle class="hollow"' in found.page
 
 
 def test_two_valid_families_make_no_panel_but_still_have_an_alpha(report, scores_of, noisy):
