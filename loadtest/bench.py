@@ -51,7 +51,8 @@ def write_study(folder: Path, panel: list[dict], roster: int | None = None, **ta
             return "{" + ", ".join(f"{key} = {toml(v)}" for key, v in value.items()) + "}"
         return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value)
 
-    tables["benchmark"] = {"path": str(data() / "mt_bench"), "models": models()[:roster]}
+    chosen = {"path": str(data() / "mt_bench"), "models": models()[:roster]}
+    tables["benchmark"] = chosen | tables.get("benchmark", {})
     tables |= {"analysis": {"min_families": min(3, len(panel))}, "judges": panel}
     study = Path(tempfile.mkdtemp(dir=folder)) / "study.toml"
     study.write_text("".join(f"{key} = {toml(value)}\n" for key, value in tables.items()))
@@ -77,11 +78,14 @@ def measure(
     watch: Callable[[psutil.Process, float], None] | None = None,
     expect: Sequence[int] = (0,),
 ) -> Measured:
-    """Run a process to its end. `watch` gets it, and its age, twenty times a second."""
+    """Run a process to its end. `watch` gets it, and its age, fifty times a second."""
     began, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
         child = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=output, env=os.environ | (environment or {})
+            list(map(str, command)),
+            stdout=output,
+            stderr=output,
+            env=os.environ | (environment or {}),
         )
         process = psutil.Process(child.pid)
         try:
@@ -90,7 +94,7 @@ def measure(
                     peak = max(peak, process.memory_info().rss)
                     if watch:
                         watch(process, time.perf_counter() - began)
-                time.sleep(0.05)
+                time.sleep(0.02)
             child.returncode = os.waitstatus_to_exitcode(ended[1])
         finally:
             child.kill()

@@ -97,7 +97,9 @@ def main() -> None:
                 rounds[name].append(margins(*trials))
                 print(f"{name}: {rounds[name][-1][0]:.3f} ms a call", file=sys.stderr)
 
-    print("| Client | CPU ms a call | To the floor | Calls a second | Peak MB | Stored bytes a call |")
+    print(
+        "| Client | CPU ms a call | To the floor | Calls a second | Peak MB | Stored bytes a call |"
+    )
     print("|---|---|---|---|---|---|")
     floor = [median(column) for column in zip(*rounds["floor"], strict=True)]
     for name, results in rounds.items():

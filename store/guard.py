@@ -56,7 +56,11 @@ def _readable(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
 def _check(connection: Connection, query: str) -> None:
     statements = connection.extract_statements(query)
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-        raise LogError("A query must be one SELECT statement: the log can only be read.")
+        # Otherwise DuckDB creates a type to hold them.
+        pivot = " A PIVOT must list its values: ON column IN ('a', 'b')." * (
+            "pivot" in query.lower()
+        )
+        raise LogError(f"A query must be one SELECT statement: the log can only be read.{pivot}")
     [(tree,)] = connection.execute("SELECT json_serialize_sql(?)", [statements[0].query]).fetchall()
     for name in _FUNCTION_NAME.findall(tree):
         if _ACTS.fullmatch(name.lower()):

@@ -41,9 +41,9 @@ def demo(
     say()
     print_summary(results)
     if not local:
-        found = results.to_dict()["h1"]
+        planted, found = planted_shift(source, JUDGES.values()), results.to_dict()["h1"]
         say(
-            f"\nPlanted shift: {planted_shift(source):+.2f}. Recovered: {found['estimate']:+.2f} "
+            f"\nPlanted shift: {planted:+.2f}. Recovered: {found['estimate']:+.2f} "
             f"(95% interval {found['ci'][0]:+.2f} to {found['ci'][1]:+.2f})."
         )
     say(f"\nReport: {page}\nTry: blindpanel show {folder / 'study.toml'} orchid-70b 1")

@@ -1,6 +1,7 @@
 """A small study that needs no key: a made-up benchmark, and simulated or small local judges."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 from statistics import fmean
 
@@ -41,12 +42,12 @@ def write_demo(folder: Path, url: str | None) -> Source:
     return Source.load(study)
 
 
-def planted_shift(source: Source) -> float:
-    """The true mean of blinded minus unblinded, for the simulated judges on these prompts."""
+def planted_shift(source: Source, judges: Collection[Behaviour]) -> float:
+    """The true mean of blinded minus unblinded, for these simulated judges on its prompts."""
     plan = Plan(source)
 
     def mean(arm: str) -> float:
         prompts = [plan.prompt(item, "single", arm, None) for item in plan.items]
-        return fmean(expected_score(j, *prompt) for j in JUDGES.values() for prompt in prompts)
+        return fmean(expected_score(j, *prompt) for j in judges for prompt in prompts)
 
     return mean("blinded") - mean("unblinded")

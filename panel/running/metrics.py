@@ -1,5 +1,6 @@
 """Serves a run's progress to Prometheus."""
 
+import asyncio
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
@@ -29,6 +30,10 @@ class _Standings(Collector):
             if standing.stop_reason:
                 stopped.add_metric([standing.judge, standing.stop_reason], 1)
         yield from (calls, cost, stopped, failed)
+        if loop := self._progress.loop:
+            yield GaugeMetricFamily(
+                "blindpanel_tasks", "Async tasks.", len(asyncio.all_tasks(loop))
+            )
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Shows how a run is going: bars on a terminal, JSON lines elsewhere. It never shows a score."""
 
+import asyncio
 import sys
 import time
 from collections import deque
@@ -26,6 +27,7 @@ class Progress:
 
     def __init__(self, *, shown: bool = True) -> None:
         self.standings: Sequence[Standing] = ()
+        self.loop: asyncio.AbstractEventLoop | None = None
         self._shown = shown
         self._for_a_person = sys.stderr.isatty() or "ipykernel" in sys.modules
         self._history = deque[tuple[float, list[int]]]()
@@ -41,7 +43,7 @@ class Progress:
 
     async def watch(self, standings: Sequence[Standing], *, task_status: TaskStatus[None]) -> None:
         """Until cancelled."""
-        self.standings = standings
+        self.standings, self.loop = standings, asyncio.get_running_loop()
         self._paces()
         task_status.started()
         if self._shown and any(standing.pending for standing in standings):

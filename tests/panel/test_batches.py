@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 
 import pytest
 
@@ -72,13 +71,13 @@ def test_a_failed_creation_ends_in_one_batch(lab, fault):
 
 def test_an_expired_batch_keeps_what_it_finished_and_the_rest_is_sent_again(lab):
     lab.answers(3, ["gpt-4"])
-    lab.behave(batch_finished=0.67, script=lambda request: None)
-    lab.write(each=BATCH, design={"kind": "official"})
+    lab.behave(batch_finished=0.67)
+    lab.write("ab", BATCH, design={"kind": "official"})  # An expired Gemini batch has no results.
     assert lab.run().exit_status == 0
-    assert lines(lab) == dict.fromkeys("abc", 4)
-    assert Counter(o for (o,) in lab.sql("SELECT outcome FROM calls")) == {
-        "scored": 9,
-        "expired": 3,
+    assert lines(lab) == {"a": 4, "b": 4}
+    assert dict(lab.sql("SELECT outcome, count(*) FROM calls GROUP BY 1")) == {
+        "scored": 6,
+        "expired": 2,
     }
 
 

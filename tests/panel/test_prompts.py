@@ -62,7 +62,7 @@ def test_official_prompts_equal_the_recorded_ones_where_the_inputs_are_the_same(
             if all(text in row["user_prompt"] for text in inputs):
                 assert plan.prompt(item, *plan.scoring_cells[0]).user == row["user_prompt"]
                 same += 1
-    assert same == -1
+    assert same == 125
 
 
 def test_an_answer_and_a_rubric_reach_the_judge_byte_for_byte(lab):

@@ -66,7 +66,8 @@ def test_real_judges_replies_are_read_as_recorded_but_for_known_cases(data):
         recorded = None if row["score"] in (-1, None) else row["score"]
         if score != recorded:
             differences[outcome.value, "none recorded" if recorded is None else "recorded"] += 1
-    assert differences == {}
+    # FastChat misses "Rating: 9" and "[[8/10]]", and takes a "[7]" in prose for a verdict.
+    assert differences == {("scored", "none recorded"): 85, ("no_verdict", "recorded"): 2}
 
 
 def test_real_pairwise_replies_give_their_recorded_winners(data):
