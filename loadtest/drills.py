@@ -39,11 +39,12 @@ def pacing(folder: Path) -> None:
             run = measure([BLINDPANEL, "run", study])
         [(unit, a_minute)] = limit.items()
         cost = "1" if limit is requests else "input_tokens + output_tokens"
-        used, refused, seconds = ask(
+        used, seconds, refused = ask(
             study,
-            f"""WITH timed AS (SELECT *, epoch(started_at - min(started_at) OVER ()) AS t FROM calls)
-            SELECT sum({cost}) FILTER (outcome = 'scored'), avg((http_status = 429)::INT), max(t)
-            FROM timed WHERE t < 40""",
+            f"""SELECT sum({cost}) FILTER (outcome = 'scored'), max(t),
+                avg((http_status = 429)::INT)
+            FROM (SELECT *, epoch(started_at - min(started_at) OVER ()) AS t FROM calls)
+            WHERE t < 40""",
         )
         print(
             f"{unit}, {'with' if headers else 'no'} headers, {seconds:.0f} s: "
@@ -62,8 +63,8 @@ def faults(folder: Path) -> None:
         attempts, scored, left = ask(study, COUNTS)
         print(
             f"faults: {received(server):,} attempts received, {attempts:,} logged; {scored:,} "
-            f"verdicts for {ask(study, 'SELECT count(*) FROM scores')[0]:,} calls, {left} unscored, "
-            f"in {runs} runs"
+            f"verdicts for {ask(study, 'SELECT count(*) FROM scores')[0]:,} calls, "
+            f"{left} unscored, in {runs} runs"
         )
 
 
@@ -134,7 +135,8 @@ def budget(folder: Path) -> None:
     spent, on_panels = ask(
         study,
         """SELECT sum(cost_usd), sum(cost_usd) FILTER (whole) FROM calls JOIN (
-            SELECT model, question_id, turn, count(score) = 2 AS whole FROM panel_scores GROUP BY ALL
+            SELECT model, question_id, turn, count(score) = 2 AS whole
+            FROM panel_scores GROUP BY ALL
         ) USING (model, question_id, turn)""",
     )
     print(f"budget: {spent / usd:.1%} of ${usd:.2f} spent, {on_panels / spent:.1%} on whole panels")

@@ -40,6 +40,8 @@ def connect(path: Path, scratch: Path, *, write: bool, others: Sequence[Path] = 
             "memory_limit": "320MB" if write else "1GB",
             "threads": 1 if write else 2,
             "max_vacuum_tasks": 0,
+            # Each checkpoint compresses the last row group again, so fewer of them cost less.
+            "checkpoint_threshold": "32MB",
         }
     )
     try:

@@ -1,4 +1,4 @@
-"""A rubric's text with its slots. They are filled in one pass, so no answer is read as a template."""
+"""A rubric's text with its slots, filled in one pass so that no answer is read as a template."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -4,8 +4,8 @@ import hashlib
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from .judges import Judge, judges_of
 from .study import Source
 
 _MOST_CALLS = 2 * 10**9  # A place in the send order is a 32-bit number.
+_RECENT_PROMPTS = 1024
 
 
 class Item(NamedTuple):
@@ -102,6 +103,16 @@ class Plan:
         if item.baseline and side == "B":
             return scoring_prompt(self.rubric, self.arms[arm], item.baseline, item.marked)
         return scoring_prompt(self.rubric, self.arms[arm], item.marked, item.baseline)
+
+    @cached_property
+    def recent_prompt(self) -> Callable[[int, str, str, str | None], Prompt]:
+        """As `prompt`, from an item's place. Judges that keep pace share one rendering."""
+
+        @lru_cache(_RECENT_PROMPTS)
+        def render(place: int, kind: str, arm: str, side: str | None) -> Prompt:
+            return self.prompt(self.items[place], kind, arm, side)
+
+        return render
 
     @cached_property
     def digests(self) -> list[list[bytes]]:

@@ -94,8 +94,7 @@ class Feed:
 
     def _render(self, pending: Pending) -> Call:
         _, call_id, place, kind, arm, side, repeat, attempts, unusable = pending
-        item = self._plan.items[place]
-        response = item.marked.response
+        response = self._plan.items[place].marked.response
         return Call(
             call_id,
             kind,
@@ -105,7 +104,7 @@ class Feed:
             self._plan.arm_codes[arm],
             repeat,
             side,
-            self._judge.body(self._plan.prompt(item, kind, arm, side)),
+            self._judge.body(self._plan.recent_prompt(place, kind, arm, side)),
             attempts,
             place,
             unusable,
