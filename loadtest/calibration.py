@@ -168,6 +168,7 @@ ONE_RHO = World(shift_sd=2 * QUESTION_SD * np.sqrt((1 - RHO) / (1 + RHO)))
 UNEVEN = World(shift_sd=0.3)
 HARSH = World(biases=(-1.5, -0.3, 0.0, 0.3), blinded_failures=0.2)
 WIDER = World(shift=tuple(0.1 * step for step in range(10)))
+TRADE = World(means=(4.0, 5.0, 5.5, 6.5, 7.5), shift=(0, 0.5, -0.5, 0, 0))
 
 CASES: list[tuple[str, World, Callable]] = [
     ("No effect", World(), null),
@@ -184,6 +185,7 @@ CASES: list[tuple[str, World, Callable]] = [
     ("Sized from a pilot of 80 questions", UNEVEN, from_pilot),
     ("Sized from one arm and the true correlation", ONE_RHO, from_one_arm),
     ("Sized from a pilot of 10 questions", UNEVEN, from_small_pilot),
+    ("Of five models, two neighbours 0.5 apart trade places", TRADE, order_changed),
 ]
 
 
