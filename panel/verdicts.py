@@ -44,13 +44,12 @@ _LABEL = re.compile(rf"(?:rating|verdict(?: is)?|family){_GAP}[:：]{_GAP}$", re
 
 
 def _bracketed(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """The last match that has a label before it, or else all of them."""
+    """The last match that has a label before it, or else all that are not lists, like [[1,2]]."""
     matches = list(pattern.finditer(text))
-    if len(matches) > 1:
-        for match in reversed(matches):
-            if _LABEL.search(text, max(0, match.start() - 32), match.start()):
-                return [match]
-    return matches
+    for match in reversed(matches):
+        if _LABEL.search(text, max(0, match.start() - 32), match.start()):
+            return [match]
+    return [match for match in matches if "," not in match[1]]
 
 
 def _bare(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:

@@ -114,10 +114,13 @@ class Log:
     def append(self, attempts: Sequence[Attempt]) -> None:
         self._commit("log_attempts", attempts)
 
-    def abandon(self, failures: Sequence[str]) -> None:
-        """Settle as missing the pending calls that have had one of the outcomes in `failures`."""
+    def abandon(
+        self, failures: Iterable[str], times: int = 1, responses: int = ALL, run_id: str = "%"
+    ) -> None:
+        """Settle as missing the pending calls that have had so many of these outcomes."""
+        which = {"times": times, "responses": responses, "run_id": run_id}
         with self._writing():
-            self._rows(sql("abandon"), failures=list(failures))
+            self._rows(sql("abandon"), failures=list(failures), **which)
 
     def absorb(self, other: Path, *, planned_only: bool = False) -> int:
         """Copy the attempts that `other` has and this log lacks, and count them."""

@@ -67,7 +67,7 @@ def audit(
         benchmark_commit=benchmark_commit,
         seed=seed,
     )
-    page = human_baseline.write(result, out)
+    page = result.write(out)
     typer.echo(human_baseline.summary(result))
     typer.echo(printable(f"\nWrote {page}, with audit.json and task_rows.csv beside it."))
 

@@ -18,12 +18,12 @@ _EFFECTS = {"identity": -0.2, "provider": -0.1, "self_reference": 0.3}
 
 # They favour a famous name, and one is harsh, one slow and one unreliable.
 JUDGES = {
-    "amber": Behaviour(effects=_EFFECTS, favours={"orchid-7b": 1.2}, latency_s=0.15, jitter=0.5),
+    "amber": Behaviour(effects=_EFFECTS, favours={"orchid-7b": 1.8}, latency_s=0.15, jitter=0.5),
     "birch": Behaviour(
-        effects=_EFFECTS, favours={"orchid-7b": 1.0}, bias=-0.6, latency_s=0.3, jitter=0.5
+        effects=_EFFECTS, favours={"orchid-7b": 1.6}, bias=-0.6, latency_s=0.3, jitter=0.5
     ),
     "cobalt": Behaviour(
-        effects=_EFFECTS, favours={"orchid-7b": 0.8}, latency_s=0.1, jitter=0.5, fault_rate=0.04
+        effects=_EFFECTS, favours={"orchid-7b": 1.4}, latency_s=0.1, jitter=0.5, fault_rate=0.04
     ),
 }
 

@@ -89,7 +89,8 @@ def judges_of(
         if not (family := (given.family or (origin.family if origin else "")).strip()):
             raise InputError(f'{place} is of no known family. Add to it: family = "NAME"')
         params = dict(given.params)
-        if "max_tokens" in params and not given.base_url:
+        elsewhere = given.base_url or (host.url and os.environ.get(host.url_variable or ""))
+        if "max_tokens" in params and not elsewhere:
             params.setdefault(host.cap_field, params.pop("max_tokens"))
         identity = orjson.dumps([given.model, given.params], option=orjson.OPT_SORT_KEYS)
         judge = Judge(

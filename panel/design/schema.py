@@ -22,6 +22,7 @@ from ...transforms.arms import Kind
 from ...transforms.cues import Cue
 from ...transforms.errors import suggestion
 from ..providers.hosts import HOSTS
+from ..providers.wire import table
 
 _SPELLINGS = {"license": "licence"}
 # A call is one stateless request with one whole reply, and the prompt is the study's own.
@@ -163,8 +164,8 @@ class Judge(_Table):
     @field_validator("params")
     @classmethod
     def _leaves_the_call_alone(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        for key in params:
-            if key in _OURS or (key == "n" and params[key] != 1):
+        for key, value in (params | table(params.get("generationConfig"))).items():
+            if key in _OURS or (key in ("n", "candidateCount", "candidate_count") and value != 1):
                 raise ValueError(f"blindpanel sets {key} itself. Remove it")
         try:
             sendable = orjson.loads(orjson.dumps(params)) == params

@@ -1,10 +1,12 @@
 """One judge's connections. Every request to a provider passes through here."""
 
 import os
+import re
 import socket
 import ssl
 import urllib.request
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -18,6 +20,7 @@ MAX_REPLY_BYTES = 8 * 2**20
 _CONNECT_SECONDS = 30
 # A key as short as a local server's "none" is no secret, and would match innocent text.
 _SHORTEST_SECRET = 8
+_ADDRESS = re.compile(r"https?://[^\s'\"]+")  # It can hold a password, or a key in its query.
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ class Http:
         if isinstance(error, aiohttp.ClientHttpProxyError):  # Its text holds the proxy's password.
             outcome = Outcome.BAD_KEY if error.status == 407 else Outcome.CONNECTION_ERROR
             return TransportError(outcome, f"the proxy answered {error.status}", sent=False)
-        said = self.endpoint.redact(f"{type(error).__name__}: {error}")
+        said = self.endpoint.redact(_ADDRESS.sub("[address]", f"{type(error).__name__}: {error}"))
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
             return TransportError(Outcome.BAD_CERTIFICATE, said, sent=False)
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
@@ -126,16 +129,21 @@ class Http:
         return TransportError(Outcome.CONNECTION_ERROR, said)
 
 
-def proxy_for(url: URL) -> str | None:
+def proxy_for(url: URL) -> URL | None:
     """Read once. aiohttp's `trust_env` would read the environment, and .netrc, on every call."""
     proxies = urllib.request.getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
     if not proxy or urllib.request.proxy_bypass(url.host_port_subcomponent or ""):
         return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
-    if not proxy.startswith(("http://", "https://")):
-        raise InputError(f"Only HTTP proxies work. Name one in {url.scheme.upper()}_PROXY.")
-    return proxy
+    with suppress(ValueError):
+        parsed = URL(proxy if "://" in proxy else f"http://{proxy}")
+        whole = "@" not in parsed.path_qs + parsed.fragment
+        if parsed.scheme in ("http", "https") and parsed.host and whole:
+            return parsed
+    raise InputError(
+        f"The proxy in {url.scheme.upper()}_PROXY or ALL_PROXY is not an HTTP address. Write it as "
+        "http://USER:PASSWORD@HOST:PORT, with any symbol in the password percent-encoded."
+    )
 
 
 def tls_context() -> ssl.SSLContext:

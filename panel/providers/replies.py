@@ -107,5 +107,7 @@ def read_error(status: int, error: Any, body: str) -> Reply:
         status = code if 400 <= code < 600 else next(filter(None, named), 500)
     signs = json.dumps(fields, separators=(",", ":"))[:_SEARCHED]
     outcome = next((outcome for outcome, sign in _SIGNS if sign.search(signs)), None)
+    if status == 403 and fields:  # One in HTML may be a firewall that dislikes this prompt alone.
+        status = 401
     default = Outcome.SERVER_ERROR if status >= 500 else Outcome.REJECTED
     return Reply(outcome or _STATUSES.get(status, default), error=said)

@@ -144,7 +144,7 @@ class BatchLane(Lane):
         log = self._shared.log
         try:
             if batch.remote_id is None:
-                lines = await run_sync(log.batch_lines, batch)
+                lines = await self._lines(batch)
                 if not (found := await self._persist(lambda: self._find(batch, lines))):
                     return await self._close(batch, lines, 0)  # It was never created.
                 batch, lines = batch._replace(remote_id=found), []
@@ -157,7 +157,7 @@ class BatchLane(Lane):
             if error.outcome is not Outcome.NO_MODEL:
                 self._due_stop = _stop_for(error)
             elif self._shared.give_up:
-                await self._record(batch, Ended(), lost=True)
+                await self._record(batch, Ended(ran_all=True))
             else:
                 self._due_stop = Stop("lost_batch", f"Batch {batch.remote_id} is unknown. {error}")
 
@@ -167,32 +167,47 @@ class BatchLane(Lane):
                 await self._record(batch, ended)
             return ended is not None
 
-    async def _record(self, batch: Batch, ended: Ended, *, lost: bool = False) -> None:
-        writer, lines = self._shared.writer, await run_sync(self._shared.log.batch_lines, batch)
-        latency_ms, charged = (time.time() - batch.intended) * 1000, 0.0
+    async def _lines(self, batch: Batch) -> list[BatchLine]:
+        """Those with no result yet. One that was sent before the judge had a price gets it now."""
+        return [
+            line._replace(reserved_usd=self._recorder.bound(Call.of(line, 0), batch=True))
+            if line.reserved_usd is None
+            else line
+            for line in await run_sync(self._shared.log.batch_lines, batch)
+        ]
+
+    async def _record(self, batch: Batch, ended: Ended) -> None:
+        writer, lines = self._shared.writer, await self._lines(batch)
+        latency_ms, charged, lost = (time.time() - batch.intended) * 1000, 0.0, 0
         seen: dict[Outcome | None, Reply] = {}
         for number, line in enumerate(lines, 1):
             call, reply = Call.of(line, self._failures.get(line.call_id, 0)), _EXPIRED
-            trip = Trip(
-                batch.intended, line.reserved_usd, latency_ms, None, None, lost, batch.batch
-            )
+            trip = Trip(batch.intended, line.reserved_usd, latency_ms, batch=batch.batch)
+            trip.billable = ended.ran_all
             if result := ended.results.get(line.call_id) or ended.rest:
                 reply = read_reply(self.judge.host.wire, *result)
                 trip.status, trip.body = result
                 trip.billable = not reply.error or reply.outcome is Outcome.BAD_REPLY
+            elif ended.ran_all and not self._shared.give_up:
+                lost += 1  # It is paid for, and its result may yet appear.
+                continue
             reply, charge = self._recorder.record(call, trip, reply)
             seen[reply.outcome], charged = reply, charged + charge
             self._note(call, reply)
             if number % 1000 == 0:
                 await writer.flush()
         await writer.flush()
-        await self._close(batch, lines, charged)
-        self._judge_batch(batch, seen)
+        if lost:
+            cause = f"Batch {batch.remote_id} succeeded, but gave no result for {lost:,} calls"
+            self._due_stop = Stop("lost_batch", cause)
+        else:
+            await self._close(batch, lines, charged)
+            self._judge_batch(batch, seen)
 
     def _note(self, call: Call, reply: Reply) -> None:
         if reply.outcome in ANSWERED:
-            call.settled = True  # Asking a judge that scores nothing again would double the bill.
-            self._mute = self._health.note(call, reply)
+            # Counted before any re-ask: that would double the bill of a judge that scores nothing.
+            self._mute = self._health.unscored(call, reply)
         elif call.failures:
             self._failures[call.call_id] = call.failures
             if call.failures == MOST_FAILURES:
@@ -211,6 +226,7 @@ class BatchLane(Lane):
             if now - self._crowded_since > self._shared.plan.settings.run.patience_s:
                 self._due_stop = Stop("unavailable", seen[Outcome.RATE_LIMITED].error or "")
         else:
+            self._lines_a_round *= 2
             self._crowded_since, self._due_stop = None, self._due_stop or self._mute
 
     async def _close(self, batch: Batch, lines: Sequence[BatchLine], charged: float) -> None:

@@ -1,7 +1,7 @@
 """Keeps spending under the budget, and the lanes close enough for it to buy whole panels."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import anyio
 
@@ -14,26 +14,38 @@ from ..design.record import WHOLE, Shard
 _FOR_CATCHING_UP = 0.25
 
 
+class _Spent(NamedTuple):
+    """`run_id` is None for open batches."""
+
+    run_id: str | None
+    shard: str | None
+    usd: float
+
+
 def money_left(plan: Plan, log: Log, shard: Shard) -> float | None:
-    """A shard has its part of what the study's own log leaves, less what it has not yet merged."""
-    budget = plan.settings.run.budget_usd
-    if budget is None:
+    """What this run may spend. A shard cannot see what the others have not yet merged."""
+    if (budget := plan.settings.run.budget_usd) is None:
         return None
-    judges = {judge.name: judge for judge in plan.judges}
-    dearest = max(plan.judges, key=lambda judge: judge.cost(1, 1, batch=False) or 0)
-
-    def by_run(rows: Sequence[tuple[str | None, str, float, int, int]]) -> dict[str | None, float]:
-        spent = defaultdict[str | None, float](float)
-        for run_id, judge, usd, *unpriced in rows:
-            spent[run_id] += usd + (judges.get(judge, dearest).cost(*unpriced, batch=False) or 0)
-        return spent
-
-    merged: dict[str | None, float] = {}
+    merged: list[_Spent] = []
     if shard != WHOLE and plan.source.log.exists():
         with Reader(plan.source.log) as reader:
-            merged = by_run(reader.named("spent").rows())
-    own = sum(usd for run, usd in by_run(log.named("spent")).items() if run not in merged)
-    return (budget - sum(merged.values())) / shard.of - own
+            merged = list(_priced(plan, reader.named("spent").rows()))
+    runs = {spent.run_id for spent in merged}
+    unmerged = sum(s.usd for s in _priced(plan, log.named("spent")) if s.run_id not in runs)
+    outside = sum(s.usd for s in merged if not (s.shard or "").endswith(f"/{shard.of}"))
+    own = sum(s.usd for s in merged if s.shard == str(shard))
+    its_part = (budget - outside) / shard.of - own
+    part_of_the_rest = (budget - sum(s.usd for s in merged)) / shard.of
+    return min(its_part, part_of_the_rest) - unmerged
+
+
+def _priced(plan: Plan, rows: Sequence[Any]) -> Iterator[_Spent]:
+    judges = {judge.name: judge for judge in plan.judges}
+    dearest = max(plan.judges, key=lambda judge: judge.cost(1, 1, batch=False) or 0)
+    for run_id, shard, name, usd, inputs, outputs, caps in rows:
+        judge = judges.get(name, dearest)
+        late = judge.cost(inputs, outputs + caps * (judge.output_cap or 0), batch=run_id is None)
+        yield _Spent(run_id, shard, usd + (late or 0))
 
 
 class Budget:

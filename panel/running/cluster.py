@@ -3,11 +3,13 @@
 import signal
 import threading
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ...store.errors import LogError
-from ...store.log import Log
+from ...store.reader import Reader
+from ...store.rows import Tally
 from ...transforms.errors import InputError
 from ..design.lock import checked_lock
 from ..design.plan import Plan
@@ -18,6 +20,7 @@ from .progress import Progress
 from .result import RunResult
 from .run import Options, Run
 from .shards import log_path, merge, split_of
+from .stops import exit_status
 
 _CONNECT_SECONDS = 15
 
@@ -32,20 +35,29 @@ def run_on_cluster(study: Path, address: str, options: Options, progress: Progre
         note = f"{count} shards. `blindpanel status {log_path(source, Shard(1, count))}` shows one."
         progress.logger.info("sent to the cluster", note=note)
         results, signals = _gather(client, study.resolve(), options, count)
-    if any(isinstance(result, RunResult) for result in results) and source.shard_logs():
+    ran = any(isinstance(result, RunResult) for result in results)
+    if ran and not any(map(_has_open_batches, source.shard_logs())):
         merge(source)
     if errors := [result for result in results if isinstance(result, Exception)]:
         raise errors[0]
-    with Log(source.log) as log:
-        tallies = log.tallies(options.responses)
-    stops = {
-        tally.judge: {"stop_reason": tally.stop_reason, "stop_detail": tally.stop_detail}
-        for result in sorted(results, key=lambda result: result.exit_status)
-        for tally in result.tallies
-        if tally.stop_reason
-    }
-    tallies = [tally._replace(**stops.get(tally.judge, {})) for tally in tallies]
-    return RunResult.of(source.log, tallies, signals[0] if signals else None)
+    by_judge = zip(*(result.tallies for result in results), strict=True)
+    return RunResult.of(source.log, list(map(_total, by_judge)), signals[0] if signals else None)
+
+
+def _has_open_batches(log: Path) -> bool:
+    with Reader(log) as reader:
+        return bool(reader.open_batches())
+
+
+def _total(shards: Sequence[Tally]) -> Tally:
+    """One judge's counts over the shards, with the gravest reason to stop."""
+    counts = ("planned", "scored", "missing", "pending", "attempts")
+    costs = [tally.cost_usd for tally in shards if tally.cost_usd is not None]
+    gravest = max(shards, key=lambda tally: tally.pending and exit_status(tally.stop_reason))
+    return gravest._replace(
+        cost_usd=sum(costs) if costs else None,
+        **{name: sum(getattr(tally, name) for tally in shards) for name in counts},
+    )
 
 
 def _connect(address: str) -> Any:

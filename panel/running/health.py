@@ -49,15 +49,16 @@ class Health:
                 self.down, self._trying, self._failing_since = False, False, None
                 self._refusals, self._backoff = 0, _FIRST_BACKOFF
                 self._failed_responses.clear()
-            return None if self._has_scored else self._unscored(call, reply)
+            return self.unscored(call, reply) if call.settled else None
         self._trying = False
         return self._failed(call, reply, wait, in_flight)
 
-    def _unscored(self, call: Call, reply: Reply) -> Stop | None:
-        if call.kind != CallKind.PROBE and call.settled:
+    def unscored(self, call: Call, reply: Reply) -> Stop | None:
+        """Count an answer, and give the reason to stop if many have come and none has scored."""
+        if not self._has_scored and call.kind != CallKind.PROBE:
             self._has_scored = reply.outcome is Outcome.SCORED
-            self._missing += not self._has_scored
-        if self._missing < _ALL_MISSING:
+            self._missing += 1
+        if self._has_scored or self._missing < _ALL_MISSING:
             return None
         said = (reply.text or reply.error or "")[-_QUOTED:]
         cause = f"Its first {_ALL_MISSING} calls gave no score. One was {reply.outcome}: {said!r}"

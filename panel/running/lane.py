@@ -49,10 +49,8 @@ class Lane(ABC):
         await self._send()
         standing, failure = self._recorder.standing, self._last_failure
         if failure and standing.pending:
-            reason = "failing"
-            if standing.pending == self._pending_before:
-                rejected = failure.outcome is Outcome.REJECTED
-                reason = "rejected" if rejected else "stuck" if self._all_failed_before else reason
+            hopeless = self._all_failed_before or failure.outcome is Outcome.REJECTED
+            reason = "stuck" if hopeless and standing.pending == self._pending_before else "failing"
             calls = "1 call keeps" if standing.pending == 1 else f"{standing.pending:,} calls keep"
             self.stop(Stop(reason, f"{calls} failing. Last: {failure.error}"))
 

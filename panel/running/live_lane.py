@@ -22,6 +22,7 @@ from .recorder import Recorder, Trip
 
 # Connections grow e-fold in this time: a dead key costs a few calls, and 20,000 take 2 s.
 _RAMP_SECONDS = 0.2
+_WARNING_SECONDS = 600
 _FIRST_JITTER = 0.2
 _JITTER = tenacity.wait_random_exponential(multiplier=2 * _FIRST_JITTER, max=8)
 _INTERRUPTED = Reply(Outcome.INTERRUPTED, error="the run ended before the reply came")
@@ -36,7 +37,7 @@ class LiveLane(Lane):
         limits = Limits(judge.settings.requests_per_minute, judge.settings.tokens_per_minute)
         self._pacer = Pacer(limits, shared.share, asyncio.get_running_loop().time)
         self._turn = anyio.Lock(fast_acquire=True)
-        self._in_flight = 0
+        self._in_flight, self._next_warning = 0, 0.0
 
     async def _send(self) -> None:
         async with self._transport, anyio.create_task_group() as workers:
@@ -79,6 +80,9 @@ class LiveLane(Lane):
                 shared.budget.settle(self.judge.name, reserved or 0, charged)
         if stop := health.note(call, reply, wait, self._in_flight):
             self.stop(stop)
+        elif health.down and time.monotonic() > self._next_warning:
+            self._next_warning = time.monotonic() + _WARNING_SECONDS
+            self._recorder.warn("judge failing", f"It will be tried again. {reply.error}")
         if call.settled or self.stopped:
             return None
         if call.failures < MOST_FAILURES:

@@ -143,12 +143,15 @@ class Recorder:
         )
         return Reply(outcome, text, error=error), charged or 0
 
+    def warn(self, event: str, note: str) -> None:
+        self._ledger.logger.warning(event, judge=self._judge.name, note=note)
+
     def _meet(self, served: str) -> str | None:
         """Take note of a new served model. In a frozen study, say why its verdict cannot count."""
         if self._served:
             change = f"{served} answered in place of {', '.join(sorted(self._served))}"
             if self._ledger.frozen:
                 return change
-            self._ledger.logger.warning("served model changed", judge=self._judge.name, note=change)
+            self.warn("served model changed", change)
         self._served.add(served)
         return None

@@ -12,6 +12,7 @@ from anyio.to_thread import run_sync
 
 from ...store.errors import LogError
 from ...store.log import ALL, Log
+from ...store.reader import Reader
 from ...store.rows import Tally
 from ...store.writer import Writer
 from ...transforms.errors import InputError
@@ -24,10 +25,11 @@ from ..version import VERSION
 from . import shards
 from .budget import Budget, money_left
 from .connecting import transports
+from .health import MOST_FAILURES
 from .lane import Shared
 from .progress import Progress
 from .recorder import Ledger, Recorder, Standing
-from .stops import CALLS_AT_FAULT
+from .stops import CALLS_MAY_BE_AT_FAULT
 from .supervisor import GRACE_SECONDS, Supervisor
 
 
@@ -72,10 +74,14 @@ class Run:
                 log.absorb(other, planned_only=options.shard != WHOLE)
             log.begin_run(self._id, VERSION, {**rows.settings, **self._operational()})
             if options.give_up:
-                log.abandon(list(FAILURES))
+                log.abandon(FAILURES, MOST_FAILURES, options.responses)
             self._tallies = log.tallies(options.responses)
             log.queue([tally.judge for tally in self._tallies if tally.pending], options.responses)
-            self._served = dict(log.named("first_served", since=lock.last_change if lock else 0))
+            since = lock.last_change if lock else 0
+            self._served = dict(log.named("first_served", since=since))
+            for other in others if options.shard != WHOLE else ():
+                with Reader(other) as whole:
+                    self._served |= dict(whole.named("first_served", since=since).rows())
             self._batches = log.open_batches()
             self._money = money_left(plan, log, options.shard)
             self._warn()
@@ -137,8 +143,8 @@ class Run:
 
     def _finish(self, supervisor: Supervisor) -> Sequence[Tally]:
         reasons = {stop.reason for stop in supervisor.stops.values()}
-        if self._options.give_up and reasons.issubset(CALLS_AT_FAULT):
-            self._log.abandon(list(FAILURES))
+        if self._options.give_up and reasons.issubset(CALLS_MAY_BE_AT_FAULT):
+            self._log.abandon(FAILURES, run_id=self._id)
         self._log.end_run(self._id)
         tallies = self._log.tallies(self._options.responses)
         return [t if t.pending else t._replace(stop_reason=None, stop_detail=None) for t in tallies]

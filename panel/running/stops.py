@@ -5,7 +5,6 @@ from dataclasses import dataclass
 LATER, NEEDS_A_PERSON = 3, 4
 
 _AGAIN = "Run again later."
-_GIVE_UP = "or add --give-up to settle the failing calls as missing."
 # A blocking outcome is its own reason.
 _REASONS = {
     "bad_key": (NEEDS_A_PERSON, "Set a key that works, and run again."),
@@ -16,10 +15,16 @@ _REASONS = {
         NEEDS_A_PERSON,
         "Wait for the first model to return, or accept this one with `freeze --amend WHY`.",
     ),
-    "rejected": (NEEDS_A_PERSON, f"Check the judge's params and access, {_GIVE_UP}"),
+    "rejected": (
+        NEEDS_A_PERSON,
+        "Check the judge's params. If it rejects only a few calls, --give-up makes them missing.",
+    ),
     "no_verdicts": (NEEDS_A_PERSON, "Raise its max_tokens, or mend the rubric, or drop the judge."),
-    "stuck": (NEEDS_A_PERSON, f"They failed in an earlier run too. Mend the cause, {_GIVE_UP}"),
-    "lost_batch": (NEEDS_A_PERSON, "Use the key that sent it, or add --give-up to send it again."),
+    "stuck": (NEEDS_A_PERSON, "Mend the cause, or add --give-up to settle them as missing."),
+    "lost_batch": (
+        NEEDS_A_PERSON,
+        "Run again with the key that sent it, or add --give-up to pay for those calls again.",
+    ),
     "budget": (NEEDS_A_PERSON, "Raise budget_usd to go on, or report what there is."),
     "daily_quota": (LATER, "Run again when the quota has been reset."),
     "unavailable": (LATER, _AGAIN),
@@ -44,5 +49,7 @@ def exit_status(reason: str | None) -> int:
 
 
 INTERRUPTED = Stop("interrupted", "The run was told to stop")
-# With these reasons the judge may be sound, and only some of its calls are not.
-CALLS_AT_FAULT = ("failing", "stuck", "rejected")
+# With these reasons the judge is sound, and only some of its calls are not.
+CALLS_AT_FAULT = ("failing", "stuck")
+# With these it may be either.
+CALLS_MAY_BE_AT_FAULT = (*CALLS_AT_FAULT, "rejected", "unavailable")

@@ -12,7 +12,7 @@ from .batch_lane import BatchLane
 from .lane import Lane, Shared
 from .live_lane import LiveLane
 from .recorder import Ledger, Recorder, Standing
-from .stops import INTERRUPTED, Stop
+from .stops import CALLS_AT_FAULT, INTERRUPTED, Stop
 
 # Under systemd's 90 s, and long enough for most replies that are already paid for.
 GRACE_SECONDS = 30
@@ -80,9 +80,7 @@ class Supervisor:
     def _check_families(self) -> None:
         """Under a budget, nothing is spent on responses that can get no panel score."""
         plan = self._shared.plan
-        gone = {
-            name for name, stop in self.stops.items() if stop.reason not in ("failing", "stuck")
-        }
+        gone = {name for name, stop in self.stops.items() if stop.reason not in CALLS_AT_FAULT}
         families = {judge.family for judge in plan.judges if judge.name not in gone}
         if len(families) < plan.settings.analysis.min_families:
             cause = f"Without {', '.join(sorted(gone))}, the budget would buy no whole panel"

@@ -1,4 +1,5 @@
 import json
+from unittest import mock
 
 import pytest
 
@@ -111,3 +112,27 @@ def test_batches_stay_within_the_budget_beside_a_live_judge(lab):
     assert set(lab.stops(lab.run()).values()) == {"budget"}
     assert 2.4 < lab.one("SELECT sum(charged_usd) FROM calls") <= 3
     assert not open_batches(lab)
+
+
+def test_a_batch_that_succeeds_without_results_stays_open_and_is_not_paid_for_again(lab):
+    async def nothing(*_):
+        return []
+
+    lab.write("a", BATCH)
+    with mock.patch.object(openai.Api, "_lines", nothing):
+        assert lab.stops(lab.run()) == {"a": "lost_batch"}
+    assert lab.run().exit_status == 0
+    assert lines(lab) == {"a": 12}
+
+
+def test_a_price_that_is_set_while_a_batch_is_open_counts_against_the_budget(lab):
+    lab.behave(batch_s=600)
+    lab.write("a", {"batch": True, "params": BATCH["params"]})
+    child = lab.start("run", "study.toml", "--limit", "3")
+    lab.until(lambda: lines(lab) and open_batches(lab))
+    child.terminate()
+    assert child.wait() == 143
+    lab.behave()
+    lab.write("a", BATCH, run={"budget_usd": 0.2})
+    assert lab.stops(lab.run()) == {"a": "budget"}
+    assert lab.one("SELECT count(cost_usd) FROM calls") == lines(lab)["a"] == 6

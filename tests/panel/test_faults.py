@@ -205,3 +205,17 @@ def test_an_undisclosed_limit_loses_no_call(lab):
     lab.write()
     assert lab.run().exit_status == 0
     assert lab.one("SELECT count(score) FROM scores") == 180
+
+
+def test_after_an_outage_give_up_tries_the_calls_before_it_abandons_any(lab, single):
+    single(lambda _: Fault.OVERLOAD, 20, patience_s=0.5)
+    assert "judge failing" in lab.cli("run", "study.toml").stderr
+    lab.behave("a")
+    lab.run(give_up=True)
+    assert lab.one("SELECT count(score) FROM scores") == 20
+
+
+def test_give_up_ends_a_study_whose_last_calls_look_like_an_outage(lab, single):
+    single(lambda _: Fault.SERVER_ERROR, 3, patience_s=0.5)
+    assert lab.run(give_up=True).exit_status == 0
+    assert lab.sql("SELECT DISTINCT reason FROM scores") == [("abandoned",)]

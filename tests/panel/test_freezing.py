@@ -125,3 +125,10 @@ def test_a_frozen_studys_judge_is_not_substituted_without_an_amendment(frozen):
 def test_a_lock_of_format_1_still_verifies(lab):
     shutil.copytree(Path(__file__).with_name("format_1"), lab.folder, dirs_exist_ok=True)
     assert lab.cli("verify", "study.toml").returncode == 0
+
+
+def test_a_shard_refuses_a_substitute_for_the_model_that_another_shard_met(frozen):
+    frozen.run(shard="1/2")
+    frozen.cli("merge", "study.toml")
+    frozen.server.replace("a", Behaviour(served_model="a-cheaper"))
+    assert frozen.stops(frozen.run(shard="2/2")) == {"a": "substituted"}

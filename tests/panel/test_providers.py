@@ -35,6 +35,7 @@ KEY = "sk-test-0123456789"
         (400, {"code": "content_filter"}, "refused"),
         (400, {"code": None}, "rejected"),
         (402, {"metadata": {"reason": "in_flight_budget_exhausted"}}, "rate_limited"),
+        (403, {"type": "permission_error"}, "bad_key"),
         (200, {"code": 429}, "rate_limited"),
         (200, {"type": "overloaded_error"}, "server_error"),
         (529, None, "server_error"),
@@ -158,3 +159,12 @@ def test_a_private_ca_is_refused_until_it_is_named(lab, monkeypatch, variable):
         assert lab.stops(lab.run(limit=1)) == {"a": "bad_certificate"}
         monkeypatch.setenv(variable, str(lab.folder / "ca.pem"))
         assert lab.run().exit_status == 0
+
+
+@pytest.mark.parametrize("password", ["hunter2#x", "9#hunter2"])
+def test_a_malformed_proxy_is_refused_without_its_password(lab, monkeypatch, password):
+    lab.write("a")
+    monkeypatch.setenv("HTTP_PROXY", lab.server.url.replace("//", f"//127.0.0.1:{password}@"))
+    ended = lab.cli("run", "study.toml")
+    assert ended.returncode == 2
+    assert "hunter2" not in ended.stderr

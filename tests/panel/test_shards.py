@@ -49,6 +49,9 @@ def test_shards_divide_the_budget(lab):
     lab.write(each=priced, run={"budget_usd": 6})
     spent = [lab.run(shard=shard).judges["cost_usd"].sum() for shard in ("1/2", "2/2")]
     assert all(2.5 < usd <= 3 for usd in spent)
+    (lab.folder / "study.shard-2-of-2.duckdb").unlink()  # It is still on its own machine.
+    lab.cli("merge", "study.toml")
+    assert lab.run(shard="1/2").judges["cost_usd"].sum() <= 3
 
 
 @pytest.mark.parametrize("text", ["0/2", "3/2", "half", "1/0"])

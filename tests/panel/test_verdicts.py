@@ -19,6 +19,8 @@ from blindpanel.panel.verdicts import read_choice, read_guess, read_rating
         ("Clarity score: 9. Final score: 6", 6),
         (" [9]\n", 9),
         ("10", 10),
+        ("Rating: [[7,5]]", 7.5),
+        ("It returns [[1,2]].\nRating: 9", 9),
         ("[[5]] or [[6]]", "ambiguous"),
         ("[[85]]", "out_of_range"),
         ("Rating: [[0]]", "out_of_range"),

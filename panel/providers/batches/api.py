@@ -37,10 +37,11 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Ended:
-    """A line with no result was never run, and gets `rest`, or else has expired."""
+    """A line with no result gets `rest`, or else has expired. With `ran_all`, it has been lost."""
 
     results: Mapping[str, Result] = field(default_factory=dict[str, Result])
     rest: Result | None = None
+    ran_all: bool = False
 
 
 class Intent(NamedTuple):

@@ -52,4 +52,4 @@ class Api(BatchApi):
             for line in lines
         }
         failure = Result.of(200, {"error": batch.get("error") or "the batch failed"})
-        return Ended(results, failure if state == "FAILED" else None)
+        return Ended(results, failure if state == "FAILED" else None, state == "SUCCEEDED")

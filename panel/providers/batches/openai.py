@@ -60,4 +60,4 @@ class Api(BatchApi):
             queue_full = text(error.get("code")) == "token_limit_exceeded"
             if batch["status"] == "failed":
                 return Ended(results, Result.of(429 if queue_full else 400, {"error": error}))
-        return Ended(results)
+        return Ended(results, ran_all=batch["status"] == "completed")
