@@ -48,7 +48,7 @@ def pacing(folder: Path) -> None:
         )
         print(
             f"{unit}, {'with' if headers else 'no'} headers, {seconds:.0f} s: "
-            f"{used / (a_minute / 60 * 41):.1%} of the limit and its burst used, {refused:.1%} "
+            f"{used / (a_minute / 60 * 40):.1%} of the limit used, {refused:.1%} "
             f"refused, {ask(study, COUNTS)[2]} lost, CPU {run.cpu / run.seconds:.0%}",
             flush=True,
         )
