@@ -4,7 +4,6 @@ Small models seldom keep to a format. So this one writes nothing: it is made to 
 and the probability of each way to end it is read off. A rating is their weighted mean.
 """
 
-import copy
 import math
 import os
 import threading
@@ -56,12 +55,11 @@ class LocalModel:
             if self._model is None:
                 self._load()
             try:
-                tokens, logs = self._weigh(messages, f"{label}: [[", endings)
+                tokens, weights = self._weigh(messages, f"{label}: [[", endings)
             except RuntimeError as error:  # torch's word for running out of memory
                 raise TransportError(Outcome.SERVER_ERROR, str(error), sent=False) from None
-        if not all(map(math.isfinite, logs)):
+        if not sum(weights) > 0:  # Also NaN.
             raise TransportError(Outcome.BAD_REPLY, "the model gave no probabilities", sent=False)
-        weights = [math.exp(log - max(logs)) for log in logs]
         chances = {e: weight / sum(weights) for e, weight in zip(endings, weights, strict=True)}
         verdict = max(chances, key=chances.__getitem__)
         if kind == CallKind.SINGLE:
@@ -98,27 +96,45 @@ class LocalModel:
     def _weigh(
         self, messages: list[Json], opening: str, endings: Sequence[str]
     ) -> tuple[int, list[float]]:
-        """The prompt's length in tokens, and the log probability of each ending."""
+        """The prompt's length in tokens, and the probability of each ending."""
         torch, model = import_module("torch"), self._model
         # Some chat templates refuse a system turn, and every one takes a user's.
         turn = [{"role": "user", "content": "\n\n".join(m["content"] for m in messages)}]
         prompt = self._tokenizer.apply_chat_template(
             turn, tokenize=False, add_generation_prompt=True
         )
-        texts = [f"{prompt}{opening}{ending}]]" for ending in endings]
+        texts = [f"{prompt}{opening}{ending}" for ending in endings]
         whole: list[list[int]] = self._tokenizer(texts, add_special_tokens=False)["input_ids"]
         if max(map(len, whole)) > getattr(model.config, "max_position_embeddings", math.inf):
             raise TransportError(Outcome.TOO_LONG, "the prompt exceeds the context", sent=False)
-        shared = len(os.path.commonprefix(whole)) - 1  # noqa: RUF071 - these are tokens, not paths
-        logs: list[float] = []
-        with torch.inference_mode():
-            rows = [torch.tensor([tokens], device=model.device) for tokens in whole]
-            read = model(rows[0][:, :shared], use_cache=True, logits_to_keep=1).past_key_values
-            for row in rows:
-                logits = model(row[:, shared:-1], past_key_values=copy.deepcopy(read)).logits
-                chosen = logits.float().log_softmax(-1).gather(-1, row[:, shared + 1 :, None])
-                logs.append(chosen.sum().item())
-        return shared + 1, logs
+        shared = min(_shared(whole), *(len(tokens) - 1 for tokens in whole))
+        stems = _stems([tokens[shared:] for tokens in whole])
+        passes: list[tuple[list[int], Any]] = []
+        weights: dict[tuple[int, ...], float] = {}
+        for stem in sorted(stems, key=len, reverse=True):
+            # The pass for the longest stem also weighs those that branch off it: mostly, all.
+            *way, _ = stem
+            steps = next((steps for read, steps in passes if read[: len(way)] == way), None)
+            if steps is None:
+                row = torch.tensor([whole[0][:shared] + way], device=model.device)
+                with torch.inference_mode():
+                    logits = model(row, use_cache=False, logits_to_keep=len(stem)).logits
+                steps = logits[0, -len(stem) :].cpu().double().softmax(-1)
+                passes.append((way, steps))
+            # To write 1 is to begin so, and not go on to 10.
+            longer = sum(w for other, w in weights.items() if other[: len(stem)] == stem)
+            weights[stem] = steps[range(len(stem)), stem].prod().item() - longer
+        return shared, [weights[stem] for stem in stems]
+
+
+def _shared(rows: Sequence[list[int]]) -> int:
+    return len(os.path.commonprefix(rows))  # noqa: RUF071 - these are tokens, not paths
+
+
+def _stems(endings: list[list[int]]) -> list[tuple[int, ...]]:
+    """Each ending's tokens, as far as the first that tells it from all the others."""
+    alike = [max(_shared([one, other]) for other in endings if other is not one) for one in endings]
+    return [tuple(ending[: count + 1]) for ending, count in zip(endings, alike, strict=True)]
 
 
 def _points(low: float, high: float) -> list[str]:

@@ -1,4 +1,6 @@
 import asyncio
+import json
+from statistics import fmean
 
 import polars as pl
 import pytest
@@ -55,19 +57,29 @@ def test_bad_input_raises():
 
 
 @pytest.mark.local_model
-def test_a_real_small_model_judges_in_process(lab):
-    answers = {"good": "The capital of France is Paris.", "salad": "fork the of blue ran ran"}
-    frame = pl.DataFrame(
-        {"model": model, "prompt": "What is the capital of France?", "response": answer}
-        for model, answer in answers.items()
+def test_a_real_small_model_s_rating_is_weighted_by_its_own_probabilities(lab):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    frame = pl.DataFrame({"prompt": ["What is the capital of France?"], "response": ["Paris."]})
+    keys = {"design": {"kind": "official"}, "analysis": {"min_families": 1}}
+    assert run(Study.build(frame, [f"hf/{name}"], log=lab.log, **keys)).exit_status == 0
+    [(request, score)] = lab.sql("SELECT request, score FROM calls JOIN scores USING (call_id)")
+
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    model = AutoModelForCausalLM.from_pretrained(name, dtype="float32")
+    asked = "\n\n".join(message["content"] for message in json.loads(request)["messages"])
+    prompt = tokenizer.apply_chat_template(
+        [{"role": "user", "content": asked}], tokenize=False, add_generation_prompt=True
     )
-    study = Study.build(
-        frame,
-        ["hf/ibm-granite/granite-4.0-350m"],
-        log=lab.log,
-        design={"kind": "official"},
-        analysis={"min_families": 1},
-    )
-    assert run(study).exit_status == 0
-    scores = dict(lab.sql("SELECT model, score FROM scores"))
-    assert 1 < scores["salad"] < scores["good"] < 10
+
+    def next_digit(text):
+        tokens = tokenizer(prompt + text, add_special_tokens=False, return_tensors="pt")
+        chances = model(**tokens).logits[0, -1].softmax(-1)
+        return [chances[tokenizer.convert_tokens_to_ids(str(n))].item() for n in range(10)]
+
+    # This model writes 10 as two tokens, of which the first is also the whole of 1.
+    weights = next_digit("Rating: [[")[1:]
+    weights.append(weights[0] * next_digit("Rating: [[1")[0])
+    weights[0] -= weights[-1]
+    assert score == pytest.approx(fmean(range(1, 11), weights), abs=1e-3)
