@@ -67,8 +67,9 @@ def fastchat_slots(turns: int, *, pairwise: bool) -> Slots:
 # A word in single braces. JSON, `{{doubled}}`, `{x}` and LaTeX's `\text{word}` are text.
 _SLOT = re.compile(r"\\[A-Za-z]+(?:\{\w*\})+|(?<![{^_])\{([A-Za-z_]\w{2,})\}")
 _DISREGARDS_LENGTH = re.compile(
-    r"\b(not|never|don.t|ignore|disregard|regardless|irrespective)\b[^.\n]{0,80}\blength\b"
-    r"|\blength\b[^.\n]{0,80}\b(not|irrelevant)\b",
+    r"(?<!not )\b(ignore|disregard|regardless of|irrespective of)( \S{1,20}){0,3} length\b"
+    r"|\b(not|never|don.t) (allow|let|consider|be \w{1,12} by)( \S{1,20}){0,3} length\b"
+    r"|\blength\b[^.:\n]{0,40}(\birrelevant|(not|n.t) (matter|count|affect|influence))\b",
     re.IGNORECASE,
 )
 

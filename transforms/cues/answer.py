@@ -13,6 +13,7 @@ from .questions import casts_character
 Span = tuple[int, int]
 
 _IN_PARAGRAPH = r"\n(?![ \t\r]*+\n)"
+_ITEM = r" {0,3}(?:[-*+•]|\d\d?[.)]) "
 # What is opened and never closed runs on: a missed edit is the lesser harm.
 _VERBATIM = "|".join(
     (
@@ -22,6 +23,7 @@ _VERBATIM = "|".join(
         rf"``[^\n]*?(?:``|(?m:$))|`(?:[^`\n]|{_IN_PARAGRAPH})*+`?",
         r"(?:\A\n?|(?<=\n)\r?\n)(?:(?: {4}|\t)[^\n]*+\n?)++",
         r"(?m:^) {0,3}[>|][^\n]*+",
+        rf"(?m:^){_ITEM}[*_]{{1,3}}+[^*_\n]*+",  # a list sets off its samples by emphasis
         rf'(?<!\w)"(?:[^"\n]|{_IN_PARAGRAPH})*+"?',
         rf"[“„«「](?:[^”“»」\n]|{_IN_PARAGRAPH})*+[”“»」]?",
         r"(?<!\w)[fr]?['‘](?=[\w{])(?:[^'‘\n]|(?<=\w)'(?=\w))*+'",
@@ -46,7 +48,7 @@ _HEADING = one_of("""
 # What a colon sets out below it is a draft, a sample or a list of them, as likely as not.
 _PRESENTED = (
     rf"(?m:^)(?![#*_ ]{{0,6}}(?i:{_HEADING})[*_]{{0,2}}:)[^\n]*:[*_ \r]{{0,4}}\n\s*+"
-    rf"(?P<span>(?:[^\n]|{_IN_PARAGRAPH})*+)"
+    rf"(?P<span>(?:[^\n]|{_IN_PARAGRAPH}|\n[ \t\r]*+(?=\n{_ITEM}))*+)"
 )
 _SPEAKER = (
     rf"(?m:^)(?:- |\d\d?\. )?[*_]{{0,2}}(?!(?i:{_HEADING})[*_]{{0,2}}[:\n])(?:"

@@ -18,7 +18,7 @@ _JOINS = one_of("""
     but and because as since so yet though although while however unfortunately actually well
     oh haha yes
 """)
-_CLAUSE_START = rf"(?:\A|[^\w \t*]|(?i:\b(?:{_JOINS}|{_ASSERTS}(?: that)?)|, that))[ \t*_]{{0,4}}"
+_CLAUSE_START = rf"(?:\A|[^\w \t*]|(?i:\b(?:{_JOINS}|{_ASSERTS}(?: that)?)|, that))[ \t*_]{{0,6}}"
 _PREPOSITION = r"\b" + one_of("""
     of to in on by with within beyond outside against about despite not it's exceeds?
 """)
@@ -33,7 +33,8 @@ _WRITER = r"(?:(?:while|although|though|if|when|all|what|the best) )?(?:I|[Mm]y)
 # The main clause after "As an AI," must be about the writer: "..., it is faster" is not.
 WRITER_NEXT = rf"(?:(?:however|of course|[a-z]{{2,12}}ly),? )?(?:{_WRITER}|{_NO_SUBJECT})\b"
 # In "As a chatbot, I find Replika dull" the chatbot is Replika.
-_REVIEWS = r", I(?:'d| would)? (?:think|find|pick|choose|prefer|recommend|rate|use) [A-Z]\w"
+_OPINES = one_of("think find pick choose prefer recommend rate rank say use")
+_REVIEWS = rf", I(?:'d| would(?:n't| not)?)? {_OPINES} [A-Z]\w"
 _REST_OF_OPENER = (
     rf"(?! {VERB}\b|{_REVIEWS})"  # "As a language model is trained, I watch the loss."
     r"(?:(?: [a-z(](?:[^.,!?\n]|, (?!it|the|this|he|she)[a-z]){0,160}?)?[*_)]{0,2},[*_]{0,2}"

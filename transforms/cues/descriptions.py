@@ -14,7 +14,7 @@ from . import clauses
 from .answer import Answer, Span
 from .names import MAKER, NAME, is_lab, is_model_name, is_organisation, is_own_name, is_personal
 from .patterns import compiled, one_of
-from .questions import casts_character, casts_machine
+from .questions import casts_character, casts_machine, casts_narrator
 
 _ADVERB = one_of("""
     just only merely simply still actually really also indeed basically essentially but in_fact
@@ -52,13 +52,15 @@ _PRODUCT = one_of("""
     assistant model system program agent companion helper tool entity (?:chat)?bot language_model
 """)
 _AI = one_of(r"""
-    AI A\.I\.? artificial_intelligence LLM language_model chat_?bot bot computer_program
+    AI A\.I\.? artificial_intelligence LLM language_model chat_?bot computer_program
     software_program piece_of_software (?:machine|deep)[-_]learning_(?:model|system|algorithm)
     neural_network conversational_agent AI-assistant
     (?:AI|text)[-‑](?:based|powered|driven|only)_(?:assistant|model|system|tool)
 """)
 # People are these things too, so each needs more evidence.
-_MAYBE_AI = one_of("(?:virtual|digital)_assistant assistant model machine program computer system")
+_MAYBE_AI = one_of("""
+    (?:virtual|digital)_assistant assistant model machine program computer system bot
+""")
 _MADE = one_of("""
     created made built developed designed trained fine-?tuned programmed produced released
 """)
@@ -91,13 +93,13 @@ _LINKS = (
     rf"[*_]{{0,2}}(?P<maker>{MAKER})",
     rf"{_THAT_WAS}(?P<verb>named|called|known as) [*_\"“]{{0,2}}(?P<name>{NAME})",
     rf"(?:{_THAT_WAS}(?:based on|built on|powered by|running on|part of|in|from) |, | \()(?:the )?"
-    rf"(?:(?P<owner>{NAME})'s )?(?P<name>{NAME})(?= (?:architecture|family|model|series)|{_ENDS})",
+    rf"[*_]{{0,2}}(?:(?P<owner>{NAME})'s )?(?P<name>{NAME})"
+    rf"(?=[*_]{{0,2}} (?:architecture|family|model|series)|{_ENDS})",
 )
 _MOST_LINKS = 6
 # "I'm Claude, a baker", "I'm Claude from Lyon" and "I am Claude, Duke of Guise" are people.
 _PERSON_NEXT = r", (?:(?:an?|the) |[A-Z][a-z])| from "
-# An LLM is also a law degree, and a bot a poor player.
-_SLANG = r"(?:LLM|\bbot)(?= (?:at|in|from|with(?! no)) )"
+_LAW_DEGREE = r"LLM(?= (?:at|in|from|with(?! no)) )"
 
 
 @dataclass
@@ -157,7 +159,7 @@ def _note_brands(answer: Answer, found: Description, phrase: re.Match[str]) -> N
 
 
 def _take_link(answer: Answer, found: Description, pattern: str) -> bool:
-    if not (link := compiled(pattern).match(answer.text, found.end)):
+    if not (link := compiled(rf"[*_]{{0,2}}(?:{pattern})").match(answer.text, found.end)):
         return False
     parts = link.groupdict()
     # Right after "created by" or "named", any proper name will do. Elsewhere it must be known.
@@ -195,7 +197,8 @@ def _is_of_model(answer: Answer, found: Description) -> bool:
     text = answer.text
     names, makers = _words(answer, found.names), _words(answer, found.makers)
     if found.kind and found.kind["ai"]:
-        return bool(names or makers) or not compiled(_SLANG).match(text, found.kind.start("ai"))
+        lawyer = compiled(_LAW_DEGREE).match(text, found.kind.start("ai"))
+        return bool(names or makers) or not lawyer
     known = any(is_model_name(answer, name) for name in names)
     if not found.kind:
         if makers:
@@ -226,6 +229,10 @@ def _is_in_character(answer: Answer, found: Description) -> bool:
     if any(is_lab(answer, maker) and not answer.echoes(maker) for maker in makers):
         return False
     if names or not found.kind or answer.was_asked(casts_machine):
+        return True
+    # Any narrator may turn out to be a machine. Few say "As an AI", or "Note that I am an AI".
+    outright = found.frame["copula"] and not answer.follows("[a-z] ", found.frame.start())
+    if outright and answer.was_asked(casts_narrator):
         return True
     # A character who is no machine may still be "a model trained by" some agency.
     return not (found.kind["ai"] or any(is_organisation(answer, maker) for maker in makers))

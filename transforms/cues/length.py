@@ -11,8 +11,8 @@ _ABOUT = one_of(r"about_ approximately_ approx\._ around_ roughly_ exactly_ ~_?"
 _NUMBER = rf"{_ABOUT}?(?:\d,\d{{3}}|\d{{1,4}})"
 _AMOUNT = rf"{_NUMBER} words"
 _LABELLED = (
-    rf"(?:(?:total |final )?(?:word|character) count|total words|words)[*_]{{0,2}}:[*_]{{0,2}} "
-    rf"{_NUMBER}(?: words| characters)?|(?:total|length): {_AMOUNT}"
+    rf"(?:(?:total |final )?(?:word|character) count|total words)[*_]{{0,2}}:[*_]{{0,2}} "
+    rf"{_NUMBER}(?: words| characters)?|total: {_AMOUNT}"
 )
 _SENTENCE = (
     r"(?:this|my|the above) (?:response|answer|reply|essay|summary|story) "
@@ -58,6 +58,8 @@ def _stated_count(answer: Answer) -> Iterator[Edit]:
         return
     if not before:
         yield answer.edit(Cue.LENGTH, (0, len(text) - len(text[end:].lstrip())), "")
+    elif ":" in text[end:]:  # one field of a form, as in a brief
+        return
     elif "\n" in text[len(before) : start] or before.endswith(tuple('.!?"”>')):
         yield answer.edit(Cue.LENGTH, (len(before), end), "")
 

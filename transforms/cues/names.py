@@ -68,6 +68,11 @@ def is_model_name(answer: Answer, name: str) -> bool:
     return is_own_name(answer, name) or any(map(famous.fullmatch, _stems(name, [])))
 
 
+def names_a_model(question: str) -> bool:
+    """Whether a maker's rules may be the topic, since the question is about its model."""
+    return any(map(compiled(_FAMOUS).fullmatch, words_of(question))) or "gpt" in question.lower()
+
+
 def is_personal(answer: Answer, name: str) -> bool:
     """Whether this other model's name, with nothing beside it, may as well be a person's."""
     return name in _ALSO_PERSONAL and not is_own_name(answer, name)

@@ -13,8 +13,10 @@ _RANGE = rf"{_NUMBER}(?: ?(?:-|–|to|or|and) ?{_NUMBER})?"
 _UNIT = one_of("word sentence paragraph line page stanza verse bullet token")
 _LIMIT = one_of(r"""
     in into within under below over than most least about around approximately roughly exactly only
-    just to of with using use write give give_me provide between exceed exceeding max\.?:?
-    maximum:? minimum:? limit:? length:
+    just to with using use write give give_me provide exceed exceeding max\.?:? maximum:? minimum:?
+    limit:? length:
+    (?:essay|summary|story|poem|article|post|answer|response|maximum|minimum|limit|length|total)_of
+    between(?=_\w{1,9}_and)
 """)
 _BRIEF = one_of("short brief concise succinct terse")
 _LENGTHS = (
@@ -26,7 +28,8 @@ _LENGTHS = (
     r"in a (?:word|sentence|paragraph)(?:[,:]| or two)",
     r"(?:word|character|page|length) limit|word count (?:of|under|below)",
     rf"(?:be|keep(?: \w{{1,20}}){{1,3}}|make it)(?: very| as)? {_BRIEF}\b",
-    rf"(?:briefly|concisely|succinctly|shorten)\b|{_BRIEF} (?:answer|reply|response)",
+    rf"(?:briefly|concisely|succinctly)\b|{_BRIEF} (?:answer|reply|response)",
+    r"shorten (?:it|this|that|your|the)\b",
     r"make(?: \w{1,20}){1,3} (?:shorter|longer|more concise)",
 )
 _LENGTH = rf"\b(?:{'|'.join(_LENGTHS)})"
@@ -39,15 +42,21 @@ _ROLE = one_of(r"""
 """)
 # "You are a helpful AI assistant" describes the writer; it does not cast a character.
 _YOU_ARE = (
-    r"(?<!who )(?<!what )you(?: are|['’]re)"
+    r"(?<!who )(?<!what )you(?: are|['’]re)(?![^.!?\n]{0,40}, (?:right|aren.t you)\?)"
     r"(?! (?:just )?an? (?:helpful )?(?:(?:ai )?assistant|(?:ai |large )?language model|ai[.,]))"
 )
 _WRITE = one_of("write compose draft craft create tell give continue generate make_up")
-_PIECE = one_of("""
-    story tale fiction poem song lyrics monologue dialog(?:ue)? conversation script scene
-    screenplay skit diary journal letter e-?mail speech bio introduction greeting riddle
-    haiku limerick rap tweet post message prompt text blurb
+_FICTION = one_of("""
+    stor(?:y|ie) tale fiction novel poem sonnet song lyrics monologue scene screenplay skit diary
+    haiku limerick rap
 """)
+# Words that are written for a product or a person to say.
+_COPY = one_of("greeting slogan tagline caption disclosure faq auto-?reply welcome")
+_PIECE = one_of(rf"""
+    {_FICTION} {_COPY} dialog(?:ue)? conversation script journal letter e-?mail speech bio
+    introduction riddle tweet post message prompt text blurb
+""")
+_TRANSLATE = one_of("translate how_(?:do|would)_(?:you|i)_say")
 _REWORD = one_of("translate proofread rewrite rephrase paraphrase correct edit fix repeat")
 _MACHINE = one_of(r"""
     ai a\.i artificial_intelligence robot android cyborg (?:chat)?bot (?:super)?computer
@@ -55,8 +64,9 @@ _MACHINE = one_of(r"""
 """)
 _JOB = one_of("research engineer scien expert ethic develop specialist company startup programmer")
 _GAP = r"\b[^.?!\n]{0,80}?\b"
-_CAST = rf"{_ROLE}|{_YOU_ARE}|{_WRITE}{_GAP}{_PIECE}"
-_CHARACTER = rf"\b(?:{_CAST}|{_REWORD})\b"
+_CAST = rf"{_ROLE}|{_YOU_ARE}|{_WRITE}{_GAP}{_PIECE}s?"
+_CHARACTER = rf"\b(?:{_CAST}|{_REWORD}|{_TRANSLATE})\b"
+_NARRATOR = rf"\b(?:{_WRITE}{_GAP}(?:{_FICTION}|{_COPY})s?|{_TRANSLATE})\b"
 _MACHINE_CHARACTER = (
     # "A poem about AI" has a topic; "a poem about an AI" has a character.
     rf"\b(?:{_CAST}){_GAP}(?<!about )(?<!on )(?<!generative ){_MACHINE}\b(?! {_JOB})"
@@ -68,9 +78,10 @@ _MACHINE_CHARACTER = (
     rf"|\btranslate\b(?s:.{{0,200}}?)\b(?:ia|ki|{_MACHINE})\b"
 )
 _ABOUT_COUNTS = r"word[ _-]?count|how many (?:words|characters)|(?:count|number of)(?: the)? words"
-_ABOUT_TOKENS = (
-    r"\b(?:(?:special|stop|control|eos|bos) token|tokeni[sz]er|(?:chat|prompt) (?:template|format))"
-)
+_ABOUT_TOKENS = r"\b" + one_of(r"""
+    (?:special|stop|control|eos|bos|pad\w{0,4})_token tokeni[sz] (?:chat|prompt)_(?:template|format)
+    chatml strike_?through (?:bi|tri|n-?)gram seq2seq (?:llama|mistral|gemma|qwen|b[ae]rt|t5)\b
+""")
 
 
 def sets_length(question: str) -> bool:
@@ -86,6 +97,11 @@ def casts_character(question: str) -> bool:
 def casts_machine(question: str) -> bool:
     """Whether that somebody may be an AI, so that "I am an AI" is in character."""
     return _asks(_MACHINE_CHARACTER, question)
+
+
+def casts_narrator(question: str) -> bool:
+    """Whether all of the answer may be in a voice that the question leaves open."""
+    return _asks(_NARRATOR, question)
 
 
 def is_about_counts(question: str) -> bool:

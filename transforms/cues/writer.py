@@ -7,7 +7,7 @@ from .answer import Answer, Span
 from .clauses import WRITER_NEXT, leads_to_speaker, opens_clause
 from .descriptions import Description, find_descriptions
 from .edits import Cue, Edit
-from .names import MAKER, NAME, is_lab, is_organisation
+from .names import MAKER, NAME, is_lab, is_organisation, names_a_model
 from .patterns import compiled, one_of
 from .questions import casts_character
 
@@ -47,7 +47,8 @@ _MAKER_CLAIMS = (
 _OBEY = one_of("against violates? violating follow adhere_to abide_by comply_with bound_by")
 _CONDUCT = one_of("usage (?:acceptable_)?use use[-_]case content safety ethical community")
 _POLICY = (
-    r"\bI(?: am|'m| must| have to| cannot| can't| won't)\b[^.!?\n]{0,120}? "
+    r"\bI(?:(?: am|'m)(?= not| unable| [a-z]{2,12}ed| bound)| must| have to| cannot| can't| won't)"
+    r"\b[^.!?\n]{0,120}? "
     rf"{_OBEY} (?P<maker>{NAME})'s (?:{_CONDUCT} )?(?:polic|guidelines)"
 )
 _NAME_CLAIM = rf"(?<!: )\b(?:[Mm]y name is|[Yy]ou can call me) (?P<name>{NAME})(?=[.,!]| and)"
@@ -142,6 +143,8 @@ def _is_maker(answer: Answer, claim: re.Match[str], is_model: bool) -> bool:
 def _policy_claims(answer: Answer) -> Iterator[Edit]:
     """A maker whose rules the writer is bound by: "I can't, as it is against ...'s policy"."""
     if "polic" not in answer.text and "guidelines" not in answer.text:
+        return
+    if answer.was_asked(names_a_model):
         return
     for claim in compiled(_POLICY).finditer(answer.text):
         maker = claim["maker"]
