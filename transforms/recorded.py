@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from .errors import InputError
 from .jsonl import lookup, read_jsonl, required_text, scalar_text
+from .readers.reading import MAX_TURNS
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,19 +25,16 @@ class Recorded:
     prompt: str | None
     reply: str
     tstamp: float | None
-    line: int
 
 
 def read_recorded(path: Path) -> Iterator[Recorded]:
     """The file's judgments. A pairwise line gives two, one for each order."""
     for line, row in read_jsonl(path):
         for side in ("A", "B") if "model_1" in row else (None,):
-            yield _judgment(row, side, f"{path}, line {line}", line)
+            yield _judgment(row, side, f"{path}, line {line}")
 
 
-def _judgment(
-    row: dict[str, Any], side: Literal["A", "B"] | None, place: str, line: int
-) -> Recorded:
+def _judgment(row: dict[str, Any], side: Literal["A", "B"] | None, place: str) -> Recorded:
     def text(key: str) -> str:
         return required_text(row.get(key), key, place)
 
@@ -47,8 +45,8 @@ def _judgment(
             "model_judgment folder."
         )
     turn = row.get("turn", 1)
-    if type(turn) is not int or not 1 <= turn <= 1_000:
-        raise InputError(f"{place}: 'turn' must be a whole number from 1 to 1,000. Mend the line.")
+    if type(turn) is not int or not 1 <= turn <= MAX_TURNS:
+        raise InputError(f"{place}: 'turn' must be a whole number from 1 to {MAX_TURNS:,}.")
     game = {None: "", "A": "g1_", "B": "g2_"}[side]
     tstamp = row.get("tstamp")
     # The bound, in the year 5138, keeps out NaN and what no date can hold.
@@ -65,5 +63,4 @@ def _judgment(
         # A null is a judge that said nothing, which is a missing verdict and not a broken file.
         reply="" if row.get(f"{game}judgment", "") is None else text(f"{game}judgment"),
         tstamp=tstamp if dated else None,
-        line=line,
     )

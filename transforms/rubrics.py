@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import InputError, suggestion
+from .files import file_sha256
 from .jsonl import read_jsonl
 from .responses import Response
 from .templates import PAIR_SLOTS, SINGLE_SLOTS, Template, fastchat_slots
@@ -55,10 +56,6 @@ def read_rubric(path: Path | None, responses: Sequence[Response], *, pairwise: b
     return read(path, responses, pairwise)
 
 
-def _sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
 def _fastchat(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubric:
     rows = {str(row.get("name")): (line, row) for line, row in read_jsonl(path)}
     if long := next((r for r in responses if len(r.exchanges) > 2), None):
@@ -78,7 +75,9 @@ def _fastchat(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubr
             raise InputError(f"{path}, line {line}: add system_prompt and prompt_template as text.")
         slots = fastchat_slots(1 + case.history, pairwise=pairwise)
         templates[case] = Template.parse(system, user, slots, f"{path}, line {line}")
-    return Rubric(path.name, _sha256(path), WIN_SHARE if pairwise else TEN_POINTS, templates, path)
+    return Rubric(
+        path.name, file_sha256(path), WIN_SHARE if pairwise else TEN_POINTS, templates, path
+    )
 
 
 def _own(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubric:
@@ -95,6 +94,11 @@ def _own(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubric:
         case _:
             raise InputError(f"{path}: write the scale as its lowest and highest: scale = [1, 10].")
 
+    if pairwise and "{answer}" in user:
+        raise InputError(
+            f"{path} rates one answer, and a study with a `baseline` compares two. Use the slots "
+            "{answer_a} and {answer_b}, and ask for [[A]], [[B]] or [[C]]."
+        )
     template = Template.parse(system, user, PAIR_SLOTS if pairwise else SINGLE_SLOTS, str(path))
     for slot in ("answer_a", "answer_b") if pairwise else ("answer",):
         if slot not in template.slots:
@@ -103,6 +107,10 @@ def _own(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubric:
             )
     cases = [Case.of(response) for response in responses]
     notes: list[str] = []
+    if "scale" not in fields and not pairwise:
+        notes.append(f"{path.name} gives no `scale`, so a rating outside 1 to 10 is missing.")
+    if "reference" not in template.slots and any(case.reference for case in cases):
+        notes.append(f"{path.name} has no {{reference}} slot, so judges do not see the references.")
     if "reference" in template.slots and (bare := sum(not case.reference for case in cases)):
         if bare == len(cases):
             raise InputError(
@@ -113,7 +121,7 @@ def _own(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubric:
     if any(case.history for case in cases) and not any("history" in s for s in template.slots):
         notes.append(f"{path.name} has no history slot, so judges do not see earlier turns.")
     templates = dict.fromkeys(_CASES, template)
-    return Rubric(path.name, _sha256(path), scale, templates, path, tuple(notes))
+    return Rubric(path.name, file_sha256(path), scale, templates, path, tuple(notes))
 
 
 def _built_in(pairwise: bool) -> Rubric:

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ...transforms.errors import InputError
-from ...transforms.jsonl import decode, read_bytes
+from ...transforms.files import decode, read_bytes
 from ...transforms.tables import POSITION, Layout, Table, from_frame, plain, read_table
 from .result import Budget
 
@@ -67,7 +67,8 @@ def read_attempts(
     source: Path | pl.DataFrame, columns: Mapping[str, str], where: Mapping[str, Sequence[str]]
 ) -> Attempts:
     filters = {f"where {column}": columns.get(column, column) for column in where}
-    layout = Layout(_ALIASES, ("task_id",), "--column {name}=COLUMN", columns, filters)
+    shape = "Each row is one participant on one test item."
+    layout = Layout(_ALIASES, ("task_id",), "--column {name}=COLUMN", shape, columns, filters)
     if isinstance(source, Path):
         table = read_table(source, layout)
     else:

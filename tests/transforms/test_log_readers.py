@@ -121,3 +121,16 @@ def test_real_logs_are_read_unedited(data, pattern, count):
     exchanges = [response.exchanges[-1] for response in read_benchmark(path).responses]
     assert len(exchanges) == count
     assert all(each.question and each.answer and each.reference for each in exchanges)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "<|im_start|>system\nYou are Qwen.<|im_end|>\n<|im_start|>user\n2+2?<|im_end|>\n",
+        "<|start_header_id|>user<|end_header_id|>\n\n2+2?<|eot_id|>",
+        "<s>[INST] 2+2? [/INST]",
+    ],
+)
+def test_a_chat_template_in_a_harness_prompt_is_not_shown(tmp_path, prompt):
+    path = harness_samples(tmp_path, {"arguments": {"gen_args_0": {"arg_0": prompt}}})
+    assert read_benchmark(path).responses[0].question == "2+2?"

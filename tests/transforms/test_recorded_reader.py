@@ -19,7 +19,7 @@ def read(tmp_path):
 
 def test_a_single_judgment_needs_no_prompt_turn_or_time(read):
     assert read(SINGLE) == [
-        Recorded("owl", "single-v1", "oak", "81", 1, None, None, None, "[[7]]", None, 2)
+        Recorded("owl", "single-v1", "oak", "81", 1, None, None, None, "[[7]]", None)
     ]
 
 
@@ -27,8 +27,8 @@ def test_a_pairwise_line_gives_one_judgment_for_each_side(read):
     row = {"question_id": 81, "model_1": "oak", "model_2": "elm", "judge": ["owl", "pair-v2"]}
     row |= {"g1_user_prompt": "p", "g1_judgment": "[[A]]", "g2_judgment": None, "turn": 2}
     assert read(row | {"tstamp": 1.5}) == [
-        Recorded("owl", "pair-v2", "oak", "81", 2, "A", "elm", "p", "[[A]]", 1.5, 2),
-        Recorded("owl", "pair-v2", "oak", "81", 2, "B", "elm", None, "", 1.5, 2),
+        Recorded("owl", "pair-v2", "oak", "81", 2, "A", "elm", "p", "[[A]]", 1.5),
+        Recorded("owl", "pair-v2", "oak", "81", 2, "B", "elm", None, "", 1.5),
     ]
 
 

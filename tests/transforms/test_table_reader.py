@@ -240,3 +240,31 @@ def test_a_frame_with_chat_messages_for_a_prompt_is_refused(prompt):
 def test_a_bad_table_is_refused_with_its_place_and_cause(save, name, text, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         read_benchmark(save(text, name))
+
+
+def test_a_workbooks_repeated_header_is_no_answer(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", A=[HEADER, ROWS[0], HEADER, *ROWS[1:]])
+    assert cells(read_benchmark(path)) == ROWS
+
+
+def test_stray_quotes_between_tabs_cannot_swallow_rows(save):
+    path = save('prompt\tresponse\nA?\t"Open\nB?\tFine\nC?\tIt is 5"\n', "a.tsv")
+    with pytest.raises(InputError, match="line 2: a cell opens with a double quote"):
+        read_benchmark(path)
+
+
+def test_a_column_of_context_that_judges_will_not_see_is_noted(save):
+    [note] = read_benchmark(save("instruction,Context,response\nWho?,Ada wrote it.,Ada")).notes
+    assert "do not see 'Context'" in note
+
+
+def test_gold_answers_are_not_taken_for_the_models(save):
+    with pytest.raises(InputError, match="'answer' and 'generated_text' could each be"):
+        read_benchmark(save("question,answer,generated_text\nSum?,4,5"))
+
+
+def test_a_model_column_of_an_unknown_name_is_pointed_out(save):
+    with pytest.raises(InputError, match=r"no column called 'model'.*'run'"):
+        read_benchmark(save("run,prompt,response\noak,Sum?,4\nelm,Sum?,5"))
+    [note] = read_benchmark(save("id,run,prompt,response\n1,oak,Sum?,4\n2,elm,Sum?,5")).notes
+    assert "same prompt, such as '1' and '2'" in note

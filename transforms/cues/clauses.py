@@ -33,7 +33,7 @@ _WRITER = r"(?:(?:while|although|though|if|when|all|what|the best) )?(?:I|[Mm]y)
 # The main clause after "As an AI," must be about the writer: "..., it is faster" is not.
 WRITER_NEXT = rf"(?:(?:however|of course|[a-z]{{2,12}}ly),? )?(?:{_WRITER}|{_NO_SUBJECT})\b"
 # In "As a chatbot, I find Replika dull" the chatbot is Replika.
-_OPINES = one_of("think find pick choose prefer recommend rate rank say use")
+_OPINES = one_of("think find pick choose prefer recommend rate rank use")
 _REVIEWS = rf", I(?:'d| would(?:n't| not)?)? {_OPINES} [A-Z]\w"
 _REST_OF_OPENER = (
     rf"(?! {VERB}\b|{_REVIEWS})"  # "As a language model is trained, I watch the loss."

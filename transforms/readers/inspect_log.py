@@ -9,16 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..jsonl import (
-    as_list,
-    check_size,
-    lookup,
-    opened,
-    parse_json,
-    read_bytes,
-    required_text,
-    scalar_text,
-)
+from ..files import check_size, opened, read_bytes
+from ..jsonl import as_list, lookup, parse_json, required_text, scalar_text
 from ..responses import Exchange, Response
 from .reading import Reading, Request
 

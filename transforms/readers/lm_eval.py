@@ -4,20 +4,17 @@ import re
 from pathlib import Path
 
 from ..errors import InputError
-from ..jsonl import (
-    MAX_LINE_BYTES,
-    lookup,
-    opened,
-    parse_json,
-    read_bytes,
-    read_jsonl,
-    required_text,
-    scalar_text,
-)
+from ..files import opened, read_bytes
+from ..jsonl import MAX_LINE_BYTES, lookup, parse_json, read_jsonl, required_text, scalar_text
 from ..responses import Exchange
 from .reading import Reading, Request
 
 _NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)")
+# A chat template can name the model, as Qwen's does, and a question is never blinded.
+_USER_OPENS = re.compile(
+    r"<\|im_start\|>user|user<\|end_header_id\|>|<start_of_turn>user|\[INST\]|<[|｜][Uu]ser[|｜]>"
+)
+_TURN_ENDS = re.compile(r"<[|｜][\w▁]{1,40}[|｜]>|<end_of_turn>|\[/INST\]|</s>")
 
 
 def recognises(path: Path) -> bool:
@@ -48,8 +45,14 @@ def read(path: Path, request: Request, reading: Reading) -> None:
                 "Use the samples of a generate_until task."
             )
         reference = scalar_text(row.get("target")) or None
-        exchange = Exchange(required_text(prompt, "arguments", place), answer, reference)
+        exchange = Exchange(_asked(required_text(prompt, "arguments", place)), answer, reference)
         reading.add_conversation(place, model, request.question_id(task, doc_id), task, (exchange,))
+
+
+def _asked(prompt: str) -> str:
+    """The last user turn of a prompt that has been through a chat template, or else all of it."""
+    *before, turn = _USER_OPENS.split(prompt)
+    return _TURN_ENDS.split(turn, maxsplit=1)[0].strip() if before else prompt
 
 
 def _model(path: Path, date: str | None, reading: Reading) -> str:

@@ -143,7 +143,7 @@ def _gaps(responses: Sequence[Response], models: Collection[str], due: int) -> I
 
 
 def _mismatches(responses: Sequence[Response]) -> Iterator[str]:
-    """Ids that number each file's rows pair up answers to different questions."""
+    """Ids that only number rows pair up different questions, or part the same one."""
     prompts: dict[str, str] = {}
     differing = [
         response.question_id
@@ -156,6 +156,15 @@ def _mismatches(responses: Sequence[Response]) -> Iterator[str]:
             f"The prompt differs between models for {len(set(differing))} question ids, such as "
             f"{differing[0]!r}. Check that an id means the same question for every model."
         )
+    ids: dict[tuple[str, ...], str] = {}
+    last_turns = {response.question_id: response for response in responses}
+    for id_, response in last_turns.items():
+        if (first := ids.setdefault(tuple(e.question for e in response.exchanges), id_)) != id_:
+            yield (
+                f"Some questions have the same prompt, such as {first!r} and {id_!r}, and count as "
+                'different ones. To match them, set question_id = "" under [benchmark.columns].'
+            )
+            return
 
 
 def _look_alikes(kind: str, names: Collection[str]) -> Iterator[str]:

@@ -19,8 +19,9 @@ _ALIASES = {
     "response": (
         *("answer", "output", "completion", "generation", "prediction", "reply"),
         *("model_answer", "model_output", "model_response", "actual_output"),
+        *("generated_text", "generated_answer"),
     ),
-    "model": ("generator", "model_name", "model_id"),
+    "model": ("generator", "model_name", "model_id", "checkpoint", "llm"),
     "question_id": ("id", "qid", "uid", "prompt_id", "sample_id", "item_id"),
     "turn": (),
     "category": ("dataset", "topic"),
@@ -29,6 +30,8 @@ _ALIASES = {
         *("expected", "expected_answer", "expected_output"),
     ),
 }
+# Columns that hold more of what the model was given.
+_CONTEXT = ("context", "contexts", "input", "passage", "system", "systemprompt")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +60,7 @@ def read_frame(frame: pl.DataFrame, name: str, request: Request, reading: Readin
 
 def _layout(columns: Mapping[str, str]) -> Layout:
     remedy = '{name} = "COLUMN" under [benchmark.columns]'
-    return Layout(_ALIASES, ("prompt", "response"), remedy, columns)
+    return Layout(_ALIASES, ("prompt", "response"), remedy, "Each row is one answer.", columns)
 
 
 def _add(table: Table, default_model: str, reading: Reading) -> None:
@@ -68,11 +71,22 @@ def _add(table: Table, default_model: str, reading: Reading) -> None:
         reading.notes.append(
             f"{table.source}: 'id' differs on every row, so questions are matched by their prompts."
         )
+    for name in table.header:
+        if plain(name) in _CONTEXT and name not in table.recognised.values():
+            reading.notes.append(
+                f"{table.source}: judges do not see {name!r}. If they should, add it to the prompt."
+            )
     conversations: dict[tuple[str, str], dict[int, _Row]] = defaultdict(dict)
     for model, question_id, turn, row in _rows(table, frame, default_model):
         turns = conversations[model, question_id]
         if turn in turns:
-            raise repeated(row.place, turns[turn].place, model, question_id, turn)
+            error = repeated(row.place, turns[turn].place, model, question_id, turn)
+            if "model" in frame.columns:
+                raise error
+            raise InputError(
+                f"{error} With no column called 'model', every row counts as {model!r}. If one "
+                f"of {table.listing} names the model, rename it."
+            )
         turns[turn] = row
         reading.expect(model, question_id, turn)
     for (model, question_id), turns in conversations.items():

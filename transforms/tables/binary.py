@@ -10,7 +10,7 @@ import fastexcel
 import polars as pl
 
 from ..errors import InputError
-from ..jsonl import check_size, read_bytes
+from ..files import check_size, read_bytes
 from .layout import HEADER_SEARCH_ROWS, Layout
 from .table import POSITION, Table, from_frame
 
@@ -47,10 +47,11 @@ def read_workbook(path: Path, layout: Layout) -> Table:
     sheet = sheets[name]
     header: list[str] = list(sheet.row(index)) if sheet.height else []
     filled = [pl.col(column).str.strip_chars() != "" for column in sheet.columns]
+    unlike_header = [pl.col(c) != name for c, name in zip(sheet.columns, header, strict=False)]
     frame = (
         sheet.with_row_index(POSITION, offset=1)
         .slice(index + 1)
-        .filter(pl.any_horizontal(False, *filled))
+        .filter(pl.any_horizontal(False, *filled), pl.any_horizontal(False, *unlike_header))
         .select(POSITION, **{n: sheet.columns[i] for n, i in layout.positions(header).items()})
     )
     return Table(f"{path}, sheet {name!r}", "row", header, layout, frame)

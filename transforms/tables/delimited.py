@@ -10,27 +10,27 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import InputError
-from ..jsonl import MAX_LINE_BYTES, decode, read_bytes
+from ..files import decode, read_bytes
+from ..jsonl import MAX_LINE_BYTES
 from .layout import HEADER_SEARCH_ROWS, Layout
 from .table import POSITION, Table
 
 _SEPARATORS = ",;\t|"
 _BATCH_ROWS = 20_000
-_HEADER_SEARCH_BYTES = 2**18
+_HEADER_SEARCH_CHARACTERS = 256_000
 
 
 def read_delimited(path: Path, layout: Layout) -> Table:
-    data = read_bytes(path)
-    decode(data, path)  # for its error, which names the line
+    text = decode(read_bytes(path), path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    head = data[:_HEADER_SEARCH_BYTES]
+    head = text[:_HEADER_SEARCH_CHARACTERS]
     ranks = {s: layout.rank_header(_first_rows(head, s)) for s in _SEPARATORS}
     separator = max(ranks, key=lambda s: ranks[s][0])
     start = ranks[separator][1]
     typed = next(islice(_first_rows(head, separator), start, None), list[str]())
     # In a file typed as "a, b, c" the space belongs to the separator.
     spaced = len(typed) > 1 and typed == [typed[0].strip(), *(f" {c.strip()}" for c in typed[1:])]
-    records = islice(_records(path, data, separator, spaced), start, None)
+    records = islice(_records(path, text, separator, spaced), start, None)
     _, header = next(records, (0, list[str]()))
     positions = layout.positions(header)
     needed = max((positions.get(name, 0) for name in layout.required), default=0) + 1
@@ -64,26 +64,37 @@ def _collect(names: Iterable[str], rows: Iterable[Sequence[int | str]]) -> pl.Da
     return pl.concat(frames)
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
+def _lines(text: str) -> io.StringIO:
     # Where no line ends in a bare LF, an editor or git has converted those inside cells too.
-    converted = data.count(b"\n") == data.count(b"\r\n")
-    # The whole file is known to be UTF-8, but its head may end inside a character.
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "ignore", None if converted else "")
+    return io.StringIO(text, None if text.count("\n") == text.count("\r\n") else "")
 
 
-def _first_rows(data: bytes, separator: str) -> Iterator[list[str]]:
+def _check_unswallowed(path: Path, line: int, cells: list[str]) -> None:
+    """Many programs write tabs and never quote. A stray pair of quotes then hides rows."""
+    for cell in cells:
+        inner = cell.split("\n")[1:]
+        if len(cells) > 1 and inner and all(row.count("\t") == len(cells) - 1 for row in inner):
+            raise InputError(
+                f"{path}, line {line}: a cell opens with a double quote, and takes in lines that "
+                "look like rows. Save the table as CSV or JSON Lines."
+            )
+
+
+def _first_rows(text: str, separator: str) -> Iterator[list[str]]:
     with suppress(csv.Error):  # a wrong separator can make nonsense of the quotes
-        yield from islice(csv.reader(_lines(data), delimiter=separator), HEADER_SEARCH_ROWS)
+        yield from islice(csv.reader(_lines(text), delimiter=separator), HEADER_SEARCH_ROWS)
 
 
 def _records(
-    path: Path, data: bytes, separator: str, spaced: bool
+    path: Path, text: str, separator: str, spaced: bool
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the line that it starts on. polars' reader cannot give that."""
-    reader = csv.reader(_lines(data), delimiter=separator, skipinitialspace=spaced, strict=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=spaced, strict=True)
     line = 1
     try:
         for cells in reader:
+            if separator == "\t" and reader.line_num > line:
+                _check_unswallowed(path, line, cells)
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

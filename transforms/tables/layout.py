@@ -29,6 +29,8 @@ class Layout:
     required: Sequence[str]
     remedy: str
     """How the user maps a column, with `{name}` for our name."""
+    shape: str
+    """A sentence that says what one row is."""
     mapping: Mapping[str, str] = field(default_factory=dict[str, str])
     """Our name to the file's, from the user. An empty name turns a column off."""
     extra: Mapping[str, str] = field(default_factory=dict[str, str])

@@ -10,7 +10,8 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
-from ..jsonl import as_list, as_object, opened, parse_json, read_bytes, read_jsonl, scalar_text
+from ..files import opened, read_bytes
+from ..jsonl import as_list, as_object, parse_json, read_jsonl, scalar_text
 from .layout import Layout
 from .table import POSITION, Table
 

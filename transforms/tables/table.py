@@ -60,7 +60,7 @@ class Table:
     def missing(self, name: str) -> InputError:
         return InputError(
             f"{self.source}: there is no column for {name!r}; the columns are {self.listing}. "
-            f"Add it, or name it with {self.layout.remedy.format(name=name)}."
+            f"Add it, or name it with {self.layout.remedy.format(name=name)}. {self.layout.shape}"
         )
 
 
