@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ..store.reader import record_look
+from ..store.reader import log_of, record_look
 from ..transforms.arms import Kind
 from ..transforms.errors import InputError
 from .caveats import departures, warnings
@@ -13,7 +13,7 @@ from .evidence import Evidence, read_movers
 from .results import Counts, Results
 from .stats.agreement import agreement
 from .stats.cue_effects import cue_effects, shares_changed
-from .stats.estimates import distinct
+from .stats.estimates import clipped, distinct
 from .stats.judge_checks import position, probe_accuracy
 from .stats.length import length_slopes
 from .stats.panel import (
@@ -34,7 +34,7 @@ def analyse(log: Path | str, *, partial: bool = False) -> Results:
 
     An unfinished frozen study needs `partial`, and that look is recorded in its log.
     """
-    log = Path(log)
+    log = log_of(log)
     evidence = _permitted(log, Evidence.read(log), partial)
     settings, scores, arms = evidence.settings, evidence.scores, evidence.arms
     plan, two_arms = settings.analysis, evidence.two_arms
@@ -59,7 +59,7 @@ def analyse(log: Path | str, *, partial: bool = False) -> Results:
         complete=evidence.complete,
         counts=_counts(scores),
         arms=arms,
-        leaderboard=board,
+        leaderboard=clipped(board, *settings.scale),
         h1=shift(scores, plan.min_families, settings.scale) if two_arms else None,
         h2=ranking(matched, plan.tau_bound, settings.seed) if two_arms else None,
         h3=cue_effects(judged, arms, responses, plan.min_families) if factorial else None,

@@ -13,6 +13,11 @@ _PROTOCOL_FAMILIES = 3
 _EVEN_COVERAGE = 0.9
 
 
+def discloses(arms: pl.DataFrame) -> bool:
+    """Whether the arms differ in a cue that a line above the answer can state."""
+    return arms.select((pl.col("identity") | pl.col("provider")).any()).item()
+
+
 def warnings(evidence: Evidence, leaderboard: pl.DataFrame) -> Iterator[str]:
     settings = evidence.settings
     yield from settings.notes
@@ -23,6 +28,15 @@ def warnings(evidence: Evidence, leaderboard: pl.DataFrame) -> Iterator[str]:
         )
     if settings.shard:
         yield f"This log holds only shard {settings.shard}. Merge the shards for the whole study."
+    changed = evidence.responses.select(pl.any_horizontal(f"changes_{cue}" for cue in Cue).any())
+    if evidence.two_arms and not changed.item():
+        yield "No cue changes any prompt, so the arms differ only by the judges' own noise."
+    by_judge = evidence.scores.group_by("judge", maintain_order=True).agg(pl.count("score"))
+    if silent := by_judge.filter(score=0)["judge"].to_list():
+        yield (
+            f"There is no score from {listed(silent)}. A panel score needs "
+            f"{counted(settings.analysis.min_families, 'family', 'families')} (min_families)."
+        )
     covered = leaderboard["questions"].sort()
     if covered.len() and covered[0] < _EVEN_COVERAGE * covered[-1]:
         yield (
@@ -67,12 +81,12 @@ def departures(evidence: Evidence) -> Iterator[str]:
         yield "The design has two arms, not the protocol's eight, so no cue's effect is isolated."
     if kept := [cue.value for cue in Cue if cue not in evidence.removed_cues]:
         yield f"The blinded arm leaves out the cue {listed(kept)}."
-    if design.disclose:
+    if design.disclose and discloses(evidence.arms):
         yield (
             "Our addition: a line above the answer states each shown origin cue. The shift "
             "measures that disclosure, which the benchmark's own prompts do not make."
         )
-    if Cue.LENGTH in evidence.removed_cues:
+    if evidence.responses["changes_length"].any():
         yield (
             "Our addition: the length cue is a sentence that tells the judge to disregard length. "
             "Only stated word counts and blank padding are cut."

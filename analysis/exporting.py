@@ -12,7 +12,7 @@ import orjson
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from ..store.reader import VIEWS, Reader
+from ..store.reader import VIEWS, Reader, record_look
 from ..transforms.errors import InputError, suggestion
 from ..transforms.spreadsheet import write_csv
 from .output import writing
@@ -41,14 +41,17 @@ def export(log: Path | str, folder: Path | str, format: str = Format.CSV) -> lis
     folder = Path(folder)
     with Reader(log) as reader:
         settings = Settings.model_validate(reader.settings())
-        with writing(folder):
-            if format == Format.FASTCHAT:
-                return _write_fastchat(reader, settings, folder)
-            write = write_csv if format == Format.CSV else _write_parquet
-            paths = [folder / f"{view}.{format}" for view in VIEWS]
-            for view, path in zip(VIEWS, paths, strict=True):
-                write(reader.view(view), path)
-            return paths
+        unfinished = settings.shard or any(tally.pending for tally in reader.tallies())
+    if settings.lock and unfinished:
+        record_look(reader.path)
+    with Reader(log) as reader, writing(folder):
+        if format == Format.FASTCHAT:
+            return _write_fastchat(reader, settings, folder)
+        write = write_csv if format == Format.CSV else _write_parquet
+        paths = [folder / f"{view}.{format}" for view in VIEWS]
+        for view, path in zip(VIEWS, paths, strict=True):
+            write(reader.view(view), path)
+        return paths
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:

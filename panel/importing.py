@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..store.log import Log
 from ..store.rows import ArmRow, Attempt, PlanRows, ResponseRow
@@ -24,6 +24,21 @@ _FAILED = "$ERROR$"  # what FastChat writes for a judge that could not be reache
 _ROWS_A_COMMIT = 2000
 
 
+class _Call(NamedTuple):
+    call_id: str
+    kind: str
+    repeat: int
+    judge: str
+    model: str
+    question_id: str
+    turn: int
+    side: str | None
+
+    @property
+    def response(self) -> tuple[str, str, int]:
+        return self.model, self.question_id, self.turn
+
+
 def import_recorded(path: Path, files: Sequence[Path]) -> tuple[int, int, list[str]]:
     """Gives the number of judgments read, the number that were new, and notes for the user."""
     if path.suffix != ".duckdb":
@@ -39,10 +54,10 @@ def import_recorded(path: Path, files: Sequence[Path]) -> tuple[int, int, list[s
         if settings:
             _the_one({baseline, settings["design"]["baseline"]})
         run_id, before = uuid.uuid4().hex[:12], log.attempts()
-        attempts = _new_attempts(run_id, files, log.named("imported_calls"))
+        attempts = _new_attempts(run_id, files, _calls(log))
         while some := list(islice(attempts, _ROWS_A_COMMIT)):
             log.append(some)
-        plan = _plan(path.stem, baseline, log.named("imported_calls"))
+        plan = _plan(path.stem, baseline, _calls(log), list(_notes(log)))
         log.adopt(plan)
         log.abandon([Outcome.SERVER_ERROR])
         if new := log.attempts() - before:
@@ -51,6 +66,23 @@ def import_recorded(path: Path, files: Sequence[Path]) -> tuple[int, int, list[s
             )
             log.end_run(run_id)
         return baselines.total(), new, plan.settings["notes"]
+
+
+def _calls(log: Log) -> list[_Call]:
+    return list(map(_Call._make, log.named("imported_calls")))
+
+
+def _notes(log: Log) -> Iterator[str]:
+    for judge in sorted({call.judge for call in _calls(log)}):
+        if not _family(judge):
+            yield f"The judge {judge} is of no known family, so it counts as its own."
+    if conflicts := log.named("imported_conflicts"):
+        model, question = conflicts[0]
+        yield (
+            f"In {len(conflicts):,} cases, such as {model} on question {question}, a judge's "
+            "judgments of different prompts are averaged. If answers were made again, remove "
+            "the old lines and import into a new log."
+        )
 
 
 def _the_one(baselines: set[str | None]) -> str | None:
@@ -64,10 +96,10 @@ def _the_one(baselines: set[str | None]) -> str | None:
     )
 
 
-def _new_attempts(run_id: str, files: Sequence[Path], known: list[Any]) -> Iterator[Attempt]:
+def _new_attempts(run_id: str, files: Sequence[Path], known: list[_Call]) -> Iterator[Attempt]:
     """A further judgment of the same thing by the same judge is a repeat."""
-    ids = {call_id for call_id, *_ in known}
-    repeats = Counter(tuple(about) for _, _, _, *about in known)
+    ids = {call.call_id for call in known}
+    repeats = Counter((call.judge, *call.response, call.side) for call in known)
     for row in chain.from_iterable(map(read_recorded, files)):
         about = row.judge, row.model, row.question_id, row.turn, row.side
         call_id = digest(*about, row.rubric, row.prompt, row.reply, row.tstamp).hex()[:32]
@@ -112,17 +144,17 @@ def _family(model: str) -> str | None:
     return origin and origin.family
 
 
-def _plan(name: str, baseline: str | None, calls: list[Any]) -> PlanRows:
+def _plan(name: str, baseline: str | None, calls: list[_Call], notes: list[str]) -> PlanRows:
     """The plan that would have led to these calls."""
-    judges = sorted({call[3] for call in calls})
+    judges = sorted({call.judge for call in calls})
     families = {judge: _family(judge) or judge for judge in judges}
-    places = {key: place for place, key in enumerate(sorted({call[4:7] for call in calls}))}
+    places = {key: place for place, key in enumerate(sorted({call.response for call in calls}))}
     min_families = min(schema.Analysis().min_families, len(set(families.values())))
-    repeats = max(call[2] for call in calls)
+    repeats = max(call.repeat for call in calls)
     design = schema.Design.model_construct(kind="official", disclose=False, baseline=baseline)
     sent = {judge: iter(range(1, len(calls) + 1)) for judge in judges}
     return PlanRows(
-        digest=digest(sorted(call[0] for call in calls)).hex(),
+        digest=digest(sorted(call.call_id for call in calls)).hex(),
         reasks=0,
         min_families=min_families,
         settings={
@@ -147,27 +179,15 @@ def _plan(name: str, baseline: str | None, calls: list[Any]) -> PlanRows:
             "probe_families": [],
             "shard": None,
             "lock": None,
-            "notes": [
-                f"The judge {judge} is of no known family, so it counts as its own."
-                for judge in judges
-                if not _family(judge)
-            ],
+            "notes": notes,
         },
         arms=[_ARM],
         judges=list(families.items()),
         responses=(ResponseRow(n, *key, model_family=_family(key[0])) for key, n in places.items()),
         edits=(),
         calls=(
-            (
-                call_id,
-                judge,
-                next(sent[judge]),
-                places[model, question, turn],
-                kind,
-                _ARM.arm,
-                side,
-                n,
-            )
-            for call_id, kind, n, judge, model, question, turn, side in calls
+            (c.call_id, c.judge, next(sent[c.judge]), places[c.response], *cell, c.repeat)
+            for c in calls
+            for cell in [(c.kind, _ARM.arm, c.side)]
         ),
     )

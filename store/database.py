@@ -17,6 +17,7 @@ Connection = duckdb.DuckDBPyConnection
 # Small row groups keep a checkpoint short and memory flat. DuckDB does not remember the size, so it
 # is given on every ATTACH. The older storage version lets DuckDB 1.4 clients open the file.
 _WRITE_OPTIONS = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 2048"
+_MOVE_IT = "Check the path; if the file is something else, move it away."
 _HOLDER = re.compile(r"held in (.+? \(PID \d+\))")
 
 
@@ -76,7 +77,7 @@ def attach(connection: Connection, path: Path, name: str, *, write: bool) -> Non
             ) from None
         raise LogError(
             f"{path} cannot be opened as a blindpanel log: {error} "
-            "Check the path; if the file is something else, move it away."
+            + (_MOVE_IT if write else "Give a study file, or the .duckdb log of its run.")
         ) from None
 
 
@@ -100,10 +101,7 @@ def _check_format(connection: Connection, path: Path, *, write: bool) -> None:
     elif write and not tables:
         version = 0
     else:
-        raise LogError(
-            f"{path} is a DuckDB file, but holds no blindpanel log. "
-            "Check the path; if the file is something else, move it away."
-        )
+        raise LogError(f"{path} is a DuckDB file, but holds no blindpanel log. {_MOVE_IT}")
     if version > FORMAT_VERSION:
         raise LogError(
             f"{path} has log format {version}, and this blindpanel reads up to format "

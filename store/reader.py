@@ -24,11 +24,17 @@ VIEWS = ("calls", "scores", "panel_scores", "arms", "edits", "responses", "probe
 _HANDOVER_SECONDS = 5
 
 
+def log_of(target: str | os.PathLike[str]) -> Path:
+    """A log, or a study file's. That file is not read, so it may be in the middle of an edit."""
+    path = Path(target)
+    return path.with_suffix(".duckdb") if path.suffix.lower() == ".toml" else path
+
+
 class Reader:
     """Use it in a `with` block, and briefly: while it has the file open, no run can start."""
 
-    def __init__(self, path: Path | str) -> None:
-        self.path = Path(path)
+    def __init__(self, target: str | os.PathLike[str]) -> None:
+        self.path = log_of(target)
         self._resources = ExitStack()
         self._connection: Connection | None = None
 
@@ -109,7 +115,7 @@ class Reader:
 
 def query(log: str | os.PathLike[str], sql: str) -> "pl.DataFrame":
     """Run one SELECT on a log. It works during a run, and can change nothing."""
-    with Reader(Path(log)) as reader:
+    with Reader(log) as reader:
         return reader.frame(sql)
 
 

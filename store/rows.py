@@ -122,6 +122,7 @@ class Tally(NamedTuple):
     cost_usd: float | None
     stop_reason: str | None
     stop_detail: str | None
+    missing_reasons: list[str]
 
 
 class Batch(NamedTuple):

@@ -1,6 +1,5 @@
 """Criterion RTR-A1: recompute a human figure under the attempt budget that machines get."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...transforms.errors import InputError, suggestion
-from ...transforms.jsonl import opened
+from ...transforms.files import file_sha256
 from .attempts import Attempts, fold, read_attempts, read_task_list
 from .estimates import bootstrap, percentile_interval, scores, wilson
 from .result import (
@@ -109,7 +108,7 @@ def audit(
         usage=_usage(attempts, budget, solved) if matched else None,
         coverage=coverage,
         source=source.name if isinstance(source, Path) else attempts.table.source,
-        sha256=_sha256(source) if isinstance(source, Path) else None,
+        sha256=file_sha256(source) if isinstance(source, Path) else None,
         columns=attempts.columns,
         where=filters,
         benchmark_commit=benchmark_commit,
@@ -252,11 +251,6 @@ def _coverage(measured: pl.Series, tasks: Path | str | Sequence[str]) -> Coverag
         unmeasured=tuple(sorted(listed - found)),
         unlisted=tuple(sorted(found - listed)),
     )
-
-
-def _sha256(path: Path) -> str:
-    with opened(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _notes(

@@ -60,8 +60,15 @@ def findings(audit: Audit) -> Iterator[str]:
         yield (
             f"No aggregation of these rows rounds to {audit.published_pct:g}%. It may come from "
             "other rows or another rule."
+            + " It is read as a percentage, not a share."
+            * ((audit.published_pct or 0) <= 1)
         )
-    if audit.stopping and audit.sensitivity_pct is not None:
+    if matched is not None and (stops := audit.stopping) and stops.one_correct == stops.solved:
+        yield (
+            "This assumes that people stop when right. No row has two correct submissions, which "
+            "is evidence for it only if that column is a count and not a flag."
+        )
+    elif audit.stopping and audit.sensitivity_pct is not None:
         yield (
             f"This assumes that people stop when right: {audit.stopping.one_correct:,} of "
             f"{audit.stopping.solved:,} solved rows have exactly one correct submission. With any "

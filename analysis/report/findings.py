@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from ..caveats import discloses
 from ..results import Results
 from ..stats.cue_effects import CueEffects
 from ..stats.estimates import LEVEL, Estimate
@@ -33,11 +34,14 @@ class Finding(NamedTuple):
 
 def findings(results: Results) -> Iterator[tuple[str, Finding]]:
     """Each finding after its topic, which is also its section's anchor in the page."""
+    baseline = results.settings.design.baseline
+    measure = results.measure + (f" against {baseline}" if baseline else "")
     if results.h1 and results.h2:
-        yield "scores", _shift(results.h1, results.measure, _discloses(results))
+        told = results.settings.design.disclose and discloses(results.arms)
+        yield "scores", _shift(results.h1, measure, told)
         yield "ranking", _ranking(results.h2, results.crossings, results.h1.overall.questions)
     else:
-        yield "leaderboard", _leader(results.leaderboard, results.measure)
+        yield "leaderboard", _leader(results.leaderboard, measure)
     if results.h3:
         yield "cues", _cues(results.h3, results.cues_changed)
     yield "agreement", _agreement(results.h4.alpha, results.counts.judges)
@@ -47,11 +51,6 @@ def findings(results: Results) -> Iterator[tuple[str, Finding]]:
         yield "probe", _probe(results.probe)
     if results.failures.height:
         yield "missing", _missing(results)
-
-
-def _discloses(results: Results) -> bool:
-    origin_removed = results.arms.select((pl.col("identity") | pl.col("provider")).any()).item()
-    return results.settings.design.disclose and origin_removed
 
 
 def _trusted() -> pl.Expr:
@@ -69,7 +68,7 @@ def _estimates(table: pl.DataFrame, key: str) -> dict[str, Estimate]:
     return {row[key]: Estimate.of({"p": None} | row) for row in table.to_dicts()}
 
 
-def _shift(h1: Shift, measure: str, discloses: bool) -> Finding:
+def _shift(h1: Shift, measure: str, told: bool) -> Finding:
     delta = h1.overall
     if delta.estimate is None:
         return Finding("The effect of blinding cannot be estimated.", f"Cause: {delta.cause}.")
@@ -94,14 +93,16 @@ def _shift(h1: Shift, measure: str, discloses: bool) -> Finding:
             f" Models moved both ways: {listed(fell['model'].to_list())} fell, while "
             f"{listed(rose['model'].reverse().to_list())} rose."
         )
-    if discloses:
+    if told:
         evidence += " Unblinded, the judges were told who wrote each answer."
     return Finding(headline, evidence)
 
 
 def _ranking(h2: Ranking, crossings: pl.DataFrame, questions: int) -> Finding:
+    if h2.tau is None:
+        return Finding("There are no rankings to compare.", f"Cause: {h2.cause}.")
     if h2.lower_bound is None:
-        tau = "" if h2.tau is None else f"Kendall's tau is {number(h2.tau)}. "
+        tau = f"Kendall's tau is {number(h2.tau)}. "
         return Finding("Whether the ranking changed is unresolved.", f"{tau}Cause: {h2.cause}.")
     headline = {
         RankVerdict.DISPLACED: "Blinding changed the ranking.",
@@ -161,12 +162,12 @@ def _cues(h3: CueEffects, changed: pl.DataFrame) -> Finding:
         for cue, effect in clear.select("cue", "estimate").rows()
     ]
     detail = (
-        "The four tests have Holm's correction. "
+        "The tests have Holm's correction for four cues. "
         "Each cue is aliased with the interaction of the other three."
     )
     if rare := changed.filter(pl.col("share") < _FEW_PROMPTS)["cue"].to_list():
         cues = listed(list(map(cue_name, rare)))
-        detail += f" Few prompts are changed by {cues}, so there the alias may outweigh the cue."
+        detail += f" Few or no prompts are changed by {cues}, so there the alias may prevail."
     if steady := h3.effects.filter(pl.col("p").is_null())["cue"].to_list():
         detail += f" Every question gives the same effect for {listed(steady)}, so it has no test."
     if named:

@@ -83,7 +83,8 @@ def correlations(judged: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
         .group_by(keys)
         .agg(r=pl.when(varies).then(pl.corr("score", "score_right").round(12)))
     )
-    cause = pl.when(pl.col("r").is_null()).then(pl.lit("the scores that they share do not vary"))
+    absent = "they share no scores, or none that vary"
+    cause = pl.when(pl.col("r").is_null()).then(pl.lit(absent))
     pairs = paired(groups, "arm").join(found, keys, how="left", maintain_order="left")
     return pairs.with_columns(cause=cause)
 

@@ -9,8 +9,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from ...transforms.errors import InputError
-from ...transforms.text import printable
 from . import audit, design, log, report, running, starting
+from .terminal import warn
 
 app = typer.Typer(
     help="Score language models with a blinded panel of LLM judges.\n\n"
@@ -82,5 +82,5 @@ def main() -> None:
 
 
 def _fail(status: int, error: object) -> NoReturn:
-    print(printable(f"Error: {error}"), file=sys.stderr)
+    warn(f"Error: {error}")
     sys.exit(status)

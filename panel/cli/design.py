@@ -26,7 +26,7 @@ def plan(
 def show(
     study: StudyFile,
     model: Annotated[str, Argument(help="The model that wrote the response.")],
-    question: Annotated[str, Argument(help="The question's id.")],
+    question: Annotated[str, Argument(help="The question's id, or some of its words.")],
     turn: Annotated[int | None, Option(help="One turn only.", show_default="all")] = None,
 ) -> None:
     """Show one response's prompt, and how each other arm differs from it."""
@@ -34,6 +34,9 @@ def show(
 
     plan = _record(study).plan
     items = plan.items
+    asked = {r.question_id: r.question for r in plan.benchmark.responses if r.turn == 1}
+    if question not in asked and not question.isdecimal():
+        question = next((i for i, text in asked.items() if question in text), question)
     for field, wanted in [("model", model), ("question_id", question), ("turn", turn)]:
         known = {str(getattr(item.marked.response, field)) for item in items}
         if wanted is None:
@@ -42,6 +45,8 @@ def show(
             raise InputError(
                 f"The study scores no response whose {field} is {wanted!r}. "
                 f"{suggestion(str(wanted), known)}"
+                + " Some words of the question also do."
+                * (field == "question_id")
             )
         items = [item for item in items if getattr(item.marked.response, field) == wanted]
     for item in sorted(items, key=lambda item: item.marked.response.turn):
@@ -67,6 +72,8 @@ def freeze(
     for change in lock.amendments[-1]["changes"] if amend else ():
         say(f"  {change}")
     say(f"To lodge with it: {freezing.registration_path(record)}")
+    if amend:
+        say(f"The log and its report take this up at the next `blindpanel run {study}`.")
 
 
 def verify(study: StudyFile) -> None:
@@ -95,21 +102,19 @@ def _print_estimate(plan: "Estimate") -> None:
     for note in plan.notes:
         warn(f"Warning: {note}")
     say(f"{plan.name}: {plan.calls:,} calls on {plan.responses:,} responses.\n")
-    table(
-        ["judge", "family", "calls", "tokens in", "tokens out", "cost", "at the cap", "time"],
-        [
-            [
-                load.judge,
-                load.family,
-                *(f"{count:,}" for count in (load.calls, load.input_tokens, load.output_tokens)),
-                dollars(load.cost_usd),
-                dollars(load.max_cost_usd),
-                ABSENT if load.seconds is None else duration(load.seconds),
-            ]
-            for load in plan.judges
-        ],
-        right=range(2, 8),
-    )
+    loads = plan.judges
+    columns = {
+        "judge": [load.judge for load in loads],
+        "family": [load.family for load in loads],
+        "calls": [f"{load.calls:,}" for load in loads],
+        "tokens in": [f"{load.input_tokens:,}" for load in loads],
+        "tokens out": [f"{load.output_tokens:,}" for load in loads],
+        "cost": [dollars(load.cost_usd) for load in loads],
+        "at the cap": [dollars(load.max_cost_usd) for load in loads],
+        "time": [ABSENT if load.seconds is None else duration(load.seconds) for load in loads],
+    }
+    known = {head: cells for head, cells in columns.items() if set(cells) != {ABSENT}}
+    table(list(known), zip(*known.values(), strict=True), right=range(2, len(known)))
     total = (
         "unknown without every judge's price" if plan.cost_usd is None else dollars(plan.cost_usd)
     )
@@ -117,7 +122,7 @@ def _print_estimate(plan: "Estimate") -> None:
     say(f"\nTotal cost: {total}{budget}.")
     say(
         f"These are estimates: {CHARACTERS_A_TOKEN} characters a token, replies of {REPLY_TOKENS} "
-        f"tokens in {REPLY_SECONDS} s, no retries.\n"
+        f"tokens in {REPLY_SECONDS} s, no retries. They include any calls already in the log.\n"
     )
     table(
         ["arm", *(f"{letter} {cue}" for letter, cue in zip("ABCD", plan.cues, strict=True))],
@@ -130,7 +135,10 @@ def _print_estimate(plan: "Estimate") -> None:
             ["with text edits", *(f"{cue['edited']:,}" for cue in plan.cues.values())],
         ],
     )
+    if len(plan.arms) > 1 and not any(cue["changed"] for cue in plan.cues.values()):
+        warn("Warning: no cue changes any prompt, so the arms are the same.")
     if plan.relation:
         say(f"\n{plan.relation}, so {', '.join(plan.aliases)}.")
     if plan.length_questions:
-        say(f"\nD skips the questions that set a length: {', '.join(plan.length_questions)}")
+        say("\nD skips the questions that set a length, even by a word such as 'briefly':")
+        say(", ".join(plan.length_questions))

@@ -10,7 +10,7 @@ import orjson
 from typer import Argument, Option
 
 from ...transforms.text import printable, printable_json
-from .target import Target, log_of
+from .target import Target, existing_log
 from .terminal import print_tallies, say, say_json, stop_lines, table, warn
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def status(
     """Show where each judge stands, with no scores. It works during a run."""
     from ...store.reader import Reader
 
-    with Reader(log_of(target)) as reader:
+    with Reader(existing_log(target)) as reader:
         name = reader.settings()["name"]
         tallies, batches, running = reader.tallies(), reader.open_batches(), reader.running
     since = [
@@ -58,7 +58,7 @@ def sql(
     """Query the log. It works during a run, and can change nothing."""
     from ...store.reader import Reader
 
-    with Reader(log_of(target)) as reader:
+    with Reader(existing_log(target)) as reader:
         {"table": _as_table, "csv": _as_csv, "json": _as_json}[format](reader.frames(query))
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ...transforms.errors import InputError
 from ...transforms.text import printable
-from .target import Target, log_of
+from .target import Target, existing_log
 from .terminal import ABSENT, say, say_json, table
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def report(
     """Answer H1 to H4: write report.html, results.json and figures, and print a summary."""
     from ...analysis import analyse
 
-    log = log_of(target)
+    log = existing_log(target)
     results = analyse(log, partial=partial)
     page = results.write(out or log.parent / "report")
     print_summary(results)
@@ -62,7 +62,7 @@ def power(
             log = Path(scratch) / "recorded.duckdb"
             import_recorded(log, sources)
         elif len(sources) == 1:
-            log = log_of(sources[0])
+            log = existing_log(sources[0])
         else:
             raise InputError("Give one log or study file, or else only files of judgments.")
         sized = analysis.power(
@@ -93,7 +93,7 @@ def export(
     """Write the log's tables for other tools."""
     from ... import analysis
 
-    log = log_of(target)
+    log = existing_log(target)
     paths = analysis.export(log, out or log.parent / "export", format)
     say("\n".join(map(str, paths)) or "No call has a score yet.")
 

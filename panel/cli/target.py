@@ -11,8 +11,9 @@ StudyFile = Annotated[Path, Argument(help="A study file.")]
 Target = Annotated[Path, Argument(help="A study file, or a .duckdb log.")]
 
 
-def log_of(target: Path) -> Path:
-    """The study file is not read, so a log can be watched while its study is being edited."""
+def existing_log(target: Path) -> Path:
+    from ...store.reader import log_of
+
     if not target.is_file():
         raise InputError(f"{target}: there is no such file. Give a study file or a .duckdb log.")
-    return target.with_suffix(".duckdb") if target.suffix.lower() == ".toml" else target
+    return log_of(target)

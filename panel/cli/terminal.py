@@ -1,8 +1,10 @@
 """Prints text and tables so that nothing in them can act on the terminal."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import orjson
 
@@ -12,14 +14,32 @@ if TYPE_CHECKING:
     from ...store.rows import Tally
 
 ABSENT = "–"
+_MISSING = {
+    "no_verdict": "a reply held no verdict. The `calls` view has each `reply`.",
+    "ambiguous": "a reply held verdicts that disagree.",
+    "out_of_range": "a verdict was off the rubric's scale.",
+    "truncated": "a reply was cut off. Raise the judge's max_tokens.",
+    "refused": "the judge or its provider declined.",
+    "too_long": "a prompt was more than the judge takes.",
+    "abandoned": "a call only ever failed.",
+}
 
 
 def say(text: str = "") -> None:
-    print(printable(text), flush=True)
+    print(_fitted(text, sys.stdout), flush=True)
 
 
 def warn(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    print(_fitted(text, sys.stderr), file=sys.stderr)
+
+
+def _fitted(text: str, stream: TextIO) -> str:
+    """A terminal would break long lines in the middle of a word."""
+    if not stream.isatty():
+        return printable(text)
+    width = shutil.get_terminal_size().columns
+    wrap = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False).fill
+    return "\n".join(map(wrap, printable(text).split("\n")))
 
 
 def say_json(value: object) -> None:
@@ -52,6 +72,9 @@ def print_tallies(tallies: "Sequence[Tally]") -> None:
         for t in tallies
     ]
     table(heads, rows, right=range(1, len(heads)))
+    for reason, meaning in _MISSING.items():
+        if judges := [tally.judge for tally in tallies if reason in tally.missing_reasons]:
+            say(f"Missing for {', '.join(judges)} ({reason}): {meaning}")
 
 
 def stop_lines(tallies: "Sequence[Tally]") -> list[str]:

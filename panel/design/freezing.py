@@ -7,8 +7,9 @@ import orjson
 
 from ...store.reader import Reader
 from ...transforms.errors import InputError
+from ...transforms.files import file_sha256
 from ...transforms.text import printable
-from .lock import Lock, file_sha256
+from .lock import Lock
 from .record import Json, Record
 
 _NEEDED = ("rescoring", "publication")
@@ -39,6 +40,8 @@ def freeze(record: Record, amend: str | None) -> tuple[Lock, list[str]]:
     registration_path(record).write_text(_registration(lock), encoding="utf-8")
     if lacking := [use for use in _NEEDED if use not in licence.permits]:
         warnings.append(f"The licence record's `permits` does not list {' or '.join(lacking)}.")
+    if "..." in licence.terms + licence.source:
+        warnings.append("The licence record still holds `...`. Fill it in, and amend.")
     return lock, warnings
 
 

@@ -1,6 +1,5 @@
 """The lock file, which fixes a study's design before any score exists."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ import orjson
 
 from ...transforms.arms import RELATION, Kind, aliases
 from ...transforms.errors import InputError
+from ...transforms.files import file_sha256
 from ..verdicts import PARSER_VERSION
 from ..version import VERSION
 from .plan import digest
@@ -141,11 +141,6 @@ def check_log(lock: Lock | None, logged: Json | None, attempts: int, log: Path) 
         )
 
 
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _stamped(record: Record) -> Json:
     at = datetime.now(UTC).isoformat(timespec="milliseconds")
     return {"at": at, "version": VERSION, "design": _design(record)}
@@ -190,7 +185,7 @@ def _differences(old: object, new: object, name: str = "") -> Iterator[str]:
             yield from _differences(was.get(key, _ABSENT), now.get(key, _ABSENT), inner)
     elif old is _ABSENT or new is _ABSENT:
         yield f"{name} was {'added' if old is _ABSENT else 'removed'}"
-    elif old != new:
+    elif digest(old) != digest(new):  # As in a call's id, 1 is not 1.0.
         values = [orjson.dumps(value).decode() for value in (cast(object, old), new)]
         short = all(len(value) < 60 for value in values)
         yield f"{name} changed" + (f" from {values[0]} to {values[1]}" if short else "")

@@ -116,9 +116,13 @@ class Plan:
 
     @cached_property
     def digests(self) -> list[list[bytes]]:
-        """For each item, a digest of each of its cells: what it is, and the prompt's text."""
+        """For each item, a digest of each of its cells: what it is, its prompt, and the scale.
+
+        A verdict that was read on one scale says nothing on another.
+        """
+        scale = self.rubric.scale
         return [
-            [digest(*_key(i.marked), *cell, *self.prompt(i, *cell)) for cell in self.cells(i)]
+            [digest(*_key(i.marked), *c, *self.prompt(i, *c), scale) for c in self.cells(i)]
             for i in self.items
         ]
 

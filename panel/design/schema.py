@@ -24,7 +24,7 @@ from ...transforms.errors import suggestion
 from ..providers.hosts import HOSTS
 from ..providers.wire import table
 
-_SPELLINGS = {"license": "licence"}
+_SPELLINGS = {"license": "licence", "google": "gemini"}
 # A call is one stateless request with one whole reply, and the prompt is the study's own.
 _OURS = ("model", "messages", "contents", "system", "systemInstruction", "stream")
 
@@ -104,6 +104,13 @@ class Design(_Table):
     probe: Annotated[float, Field(ge=0, le=1)] = 0
     baseline: _Name | None = None
 
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _is_about_arms(cls, kind: object) -> object:
+        if _word(kind) == "pairwise":
+            raise ValueError('to compare models in pairs, set baseline = "MODEL" and not `kind`')
+        return kind
+
     @model_validator(mode="after")
     def _whole_factorial(self) -> "Design":
         if self.kind is Kind.FACTORIAL and len(self.cues) < len(Cue):
@@ -154,10 +161,13 @@ class Judge(_Table):
     @classmethod
     def _names_a_provider(cls, model: str) -> str:
         provider, _, name = (part.strip() for part in model.partition("/"))
-        if not name or provider.lower() not in HOSTS:
+        if not name or "," in name:
+            raise ValueError(f"write {model!r} as one PROVIDER/MODEL, as in openai/gpt-5")
+        if provider.lower() not in HOSTS:
+            meant = suggestion(_SPELLINGS.get(provider.lower(), provider), HOSTS)
             raise ValueError(
-                f"write {model!r} as PROVIDER/MODEL. Any OpenAI-compatible server is `openai`, "
-                f"with a base_url. As for the provider: {suggestion(provider, HOSTS)}"
+                f"{provider!r} is not a provider. {meant} Any other OpenAI-compatible server is "
+                "`openai`, with a base_url"
             )
         return f"{provider.lower()}/{name}"
 
@@ -213,7 +223,8 @@ _HOMES: dict[str, type[_Table]] = {
 def _unknown(key: str, table: type[_Table]) -> str:
     home = next((home for home, other in _HOMES.items() if key in other.model_fields), None)
     advice = f"It belongs {home}." if home else suggestion(key, table.model_fields)
-    return f"is not a known key here. {advice}"
+    passed_on = " What the provider should get goes in params = { ... }." * (table is Judge)
+    return f"is not a known key here. {advice}{passed_on}"
 
 
 def address(text: str) -> URL:

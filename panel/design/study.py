@@ -41,6 +41,7 @@ class Study:
 
         A judge is a table of its keys, or only its model. Paths start from the current folder.
         """
+        judges = [judges] if isinstance(judges, str) else judges
         is_path = isinstance(responses, str | os.PathLike)
         path = os.fspath(responses) if is_path else "responses"
         tables = keys | {
@@ -83,6 +84,8 @@ class Source:
     def load(path: Path) -> "Source":
         if path.suffix.lower() == ".duckdb":
             raise InputError(f"{path} is a log. This command needs the study file.")
+        if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx"):
+            raise InputError(f"{path} is not a study file. `blindpanel init {path}` writes one.")
         tables = read_toml(path)
         settings = _checked(tables, str(path), path.read_text(encoding="utf-8-sig"))
         return Source(settings, str(path), path.parent, path.with_suffix(".duckdb"))

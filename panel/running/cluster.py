@@ -56,6 +56,7 @@ def _total(shards: Sequence[Tally]) -> Tally:
     gravest = max(shards, key=lambda tally: tally.pending and exit_status(tally.stop_reason))
     return gravest._replace(
         cost_usd=sum(costs) if costs else None,
+        missing_reasons=sorted({reason for tally in shards for reason in tally.missing_reasons}),
         **{name: sum(getattr(tally, name) for tally in shards) for name in counts},
     )
 

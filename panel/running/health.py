@@ -18,12 +18,12 @@ _QUOTED = 600
 class Health:
     """While the judge is `down`, one call at a time tries it, each after a longer wait."""
 
-    def __init__(self, patience_s: float, *, has_scored: bool) -> None:
+    def __init__(self, patience_s: float, *, has_scored: bool, missing: int) -> None:
         self.down = False
         self._patience_s, self._has_scored = patience_s, has_scored
         self._failing_since: float | None = None
         self._failed_responses: set[int] = set()
-        self._refusals = self._missing = 0
+        self._refusals, self._missing = 0, missing
         self._backoff, self._next_try, self._trying = _FIRST_BACKOFF, 0.0, False
         self._news: anyio.Event | None = None
 

@@ -40,7 +40,8 @@ class Lane(ABC):
         self._recorder, self._shared = recorder, shared
         standing = recorder.standing
         self._pending_before = standing.pending
-        self._health = Health(shared.plan.settings.run.patience_s, has_scored=standing.scored > 0)
+        patience_s = shared.plan.settings.run.patience_s
+        self._health = Health(patience_s, has_scored=standing.scored > 0, missing=standing.missing)
         self._waiting: set[anyio.CancelScope] = set()
         self._last_failure: Reply | None = None
         self._all_failed_before = True

@@ -33,4 +33,5 @@ class RunResult:
         import polars as pl
 
         kinds = {"cost_usd": pl.Float64, "stop_reason": pl.String, "stop_detail": pl.String}
-        return pl.DataFrame([tally._asdict() for tally in self.tallies], schema_overrides=kinds)
+        rows = [tally._asdict() for tally in self.tallies]
+        return pl.DataFrame(rows, schema_overrides=kinds | {"missing_reasons": pl.List(pl.String)})

@@ -165,7 +165,10 @@ class Run:
             logger.warning("input", note=note)
         [(left_out,)] = self._log.named("left_out")
         if left_out:
-            note = f"The study no longer holds {left_out:,} scored calls. They stay in `calls`."
+            note = (
+                f"The study no longer holds {left_out:,} scored calls. They stay in `calls`. A "
+                "change to a prompt, the scale, or a judge's model or params makes new calls."
+            )
             logger.warning("scored calls left out", note=note)
         for batch in self._batches:
             if batch.judge_digest not in digests:

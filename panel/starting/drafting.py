@@ -6,17 +6,25 @@ from pathlib import Path
 
 import jinja2
 import orjson
+from pydantic import ValidationError
 
+from ...transforms.errors import InputError
 from ...transforms.origins import find_origin
 from ...transforms.readers import read_benchmark, read_columns
+from ..design.complaints import complaints
 from ..design.plan import origin_line
-from ..design.schema import Analysis
+from ..design.schema import Analysis, Judge
 
 
 def draft(
     study: Path, data: Path | None, judges: Sequence[str], base_url: str | None
 ) -> tuple[str, list[str]]:
     """The file's text, and what is left for the user to fill in."""
+    for judge in judges:
+        try:
+            Judge(model=judge)
+        except ValidationError as error:
+            raise InputError(complaints(error, "--judge", "")) from None
     columns = read_columns(data) if data else None
     readable = data and not (columns and columns.missing)
     benchmark = read_benchmark(data) if data and readable else None
@@ -31,6 +39,9 @@ def draft(
     left = list(benchmark.notes) if benchmark else []
     if not data:
         left.append("Set benchmark.path to your responses.")
+    if columns and (unread := [n for n in columns.names if n not in columns.recognised.values()]):
+        read = ", ".join(f"{theirs!r} as {ours}" for ours, theirs in columns.recognised.items())
+        left.append(f"Check the columns. Read: {read or 'none'}. Not read: {', '.join(unread)}.")
     if columns and columns.missing:
         left.append(
             f"Under [benchmark.columns], say which column is {' and '.join(columns.missing)}."

@@ -3,7 +3,8 @@ WITH counted AS (
     SELECT judge, count(*) AS planned,
         count(*) FILTER (status = 'scored') AS scored,
         count(*) FILTER (status = 'missing') AS missing,
-        count(*) FILTER (status = 'pending') AS pending
+        count(*) FILTER (status = 'pending') AS pending,
+        list_sort(list(DISTINCT reason) FILTER (reason IS NOT NULL)) AS reasons
     FROM log_progress WHERE response < $responses GROUP BY judge
 ), spent AS (
     SELECT judge, count(*) AS attempts, sum(cost_usd) AS cost_usd FROM log_attempts GROUP BY judge
@@ -15,6 +16,6 @@ WITH counted AS (
 )
 SELECT judge, family, coalesce(planned, 0) AS planned, coalesce(scored, 0) AS scored,
     coalesce(missing, 0) AS missing, coalesce(pending, 0) AS pending, coalesce(attempts, 0) AS attempts,
-    cost_usd, stop_reason, stop_detail
+    cost_usd, stop_reason, stop_detail, coalesce(reasons, []) AS missing_reasons
 FROM log_judges LEFT JOIN counted USING (judge) LEFT JOIN spent USING (judge) LEFT JOIN stopped USING (judge)
 WHERE plan = (SELECT plan FROM log_current) ORDER BY judge;

@@ -10,6 +10,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from blindpanel.analysis import analyse
+
 
 def test_the_demo_recovers_its_planted_shift_and_says_that_it_is_simulated(lab):
     ended = lab.cli("demo")
@@ -134,3 +136,42 @@ def test_fetch_checks_hashes_and_leaves_no_half_file(lab, data):
     assert ended.returncode == 0
     assert ended.stderr.count("Warning") == ended.stderr.count("gpt-4.jsonl differs") == 1
     assert len(list(got.glob("model_answer/*"))) == 31
+
+
+def test_init_leaves_row_numbers_out_of_the_matching_and_show_finds_a_question_by_its_words(lab):
+    rows = [f"{3 * m + n},m{m},What is {n} doubled?,{2 * n},x" for m in (0, 1) for n in range(3)]
+    (lab.folder / "a.csv").write_text("\n".join(["id,model,prompt,response,extra", *rows]))
+    assert "PROVIDER/MODEL" in lab.cli("init", "a.csv", "--judge=gpt-5").stderr
+    assert (
+        "Not read: extra" in lab.cli("init", "a.csv", *(f"--judge=vllm/{j}" for j in "abc")).stdout
+    )
+    assert "absent" not in lab.cli("plan", "study.toml").stderr
+    assert "What is 2 doubled?" in lab.cli("show", "study.toml", "m1", "2 doubled").stdout
+
+
+def test_import_notes_repeats_that_are_of_different_prompts(lab):
+    row = {"question_id": 1, "model": "m", "judge": ["gpt-4", "single-v1"], "judgment": "[[2]]"}
+    lines = [json.dumps(row | {"user_prompt": prompt}) for prompt in ("Old", "New")]
+    (lab.folder / "j.jsonl").write_text("\n".join(lines))
+    assert "different prompts are averaged" in lab.cli("import", lab.log, "j.jsonl").stderr
+
+
+def test_a_wrong_scale_is_named_and_its_verdicts_do_not_outlive_it(lab):
+    rubric = lab.folder / "rubric.toml"
+    rubric.write_text('template = "{question} {answer}"\nscale = [1, 5]')
+    lab.write("a", benchmark={"rubric": "rubric.toml"})
+    lab.behave(script=lambda _: "Rating: [[8]]")
+    assert "Missing for a (out_of_range)" in lab.cli("run", "study.toml").stdout
+    assert "There is no score from a" in lab.cli("report", "study.toml").stdout
+    rubric.write_text('template = "{question} {answer}"\nscale = [1, 10]')
+    lab.run()
+    assert lab.sql("SELECT DISTINCT score FROM scores") == [(8,)]
+
+
+def test_arms_that_are_the_same_are_called_so_and_claim_no_disclosure(lab):
+    lab.write(design={"cues": ["self_reference"]})
+    assert "the arms are the same" in lab.cli("plan", "study.toml").stderr
+    lab.run()
+    results = analyse(lab.study)
+    assert any("No cue changes any prompt" in warning for warning in results.warnings)
+    assert not any("Our addition" in departure for departure in results.departures)

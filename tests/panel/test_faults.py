@@ -219,3 +219,11 @@ def test_give_up_ends_a_study_whose_last_calls_look_like_an_outage(lab, single):
     single(lambda _: Fault.SERVER_ERROR, 3, patience_s=0.5)
     assert lab.run(give_up=True).exit_status == 0
     assert lab.sql("SELECT DISTINCT reason FROM scores") == [("abandoned",)]
+
+
+def test_a_judge_that_never_scores_is_stopped_again_on_a_rerun(lab):
+    lab.answers(questions=22)
+    lab.write("a", each={"max_connections": 1})
+    lab.behave(script=lambda _: "I cannot tell.")
+    assert [lab.stops(lab.run()) for _ in range(2)] == [{"a": "no_verdicts"}] * 2
+    assert lab.one("SELECT count(*) FROM scores WHERE status = 'missing'") == 51

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from blindpanel.analysis import analyse
 from blindpanel.panel.simulator import Behaviour
 
 LICENCE = {"terms": "Ours", "source": "here", "read": "2026-12-25", "permits": ["rescoring"]}
@@ -132,3 +133,18 @@ def test_a_shard_refuses_a_substitute_for_the_model_that_another_shard_met(froze
     frozen.cli("merge", "study.toml")
     frozen.server.replace("a", Behaviour(served_model="a-cheaper"))
     assert frozen.stops(frozen.run(shard="2/2")) == {"a": "substituted"}
+
+
+def test_a_number_that_is_spelt_otherwise_cannot_rescore_a_frozen_study(lab):
+    lab.write(each={"params": {"temperature": 1}}, benchmark={"licence": LICENCE})
+    lab.cli("freeze", "study.toml")
+    lab.write(each={"params": {"temperature": 1.0}}, benchmark={"licence": LICENCE})
+    assert "temperature changed from 1 to 1.0" in refusal(lab)
+
+
+def test_exporting_an_unfinished_frozen_study_counts_as_a_look(frozen):
+    frozen.run(limit=1)
+    assert frozen.cli("export", "study.toml").returncode == 0
+    frozen.run()
+    frozen.cli("export", "study.toml")
+    assert "The log records 1 look at partial results." in analyse(frozen.log).departures

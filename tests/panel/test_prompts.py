@@ -103,3 +103,20 @@ def test_an_earlier_turn_is_blinded_inside_a_later_turns_prompt(lab):
     assert lab.sql("SELECT question_id, turn, cue, before FROM edits") == [
         ("007", 1, "identity", "Claude")
     ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "added"),
+    [
+        ("Do not allow the length of the responses to sway you.", False),
+        ("Ignore its length.", False),
+        ("Length does not matter.", False),
+        ("Length matters: a good answer is not too short.", True),
+        ("Do not reward answers that break the length limit.", True),
+    ],
+)
+def test_only_a_rubric_that_disregards_length_goes_without_the_sentence(lab, sentence, added):
+    (lab.folder / "rubric.toml").write_text(f'template = "{sentence} {{answer}}"')
+    lab.write(benchmark={"rubric": "rubric.toml"})
+    plan = json.loads(lab.cli("plan", "study.toml", "--json").stdout)
+    assert plan["cues"]["length"]["share"] == added

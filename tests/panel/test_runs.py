@@ -82,7 +82,7 @@ def test_a_call_id_never_changes(lab):
         design={"kind": "official"},
     )
     lab.run()
-    assert lab.one("SELECT call_id FROM calls") == "ec8f7eb06678f8f86dcc9138e2ca9c86"
+    assert lab.one("SELECT call_id FROM calls") == "876a78e9bb286c35c9cf3e9d7fa57065"
 
 
 def test_the_order_deals_out_the_models_and_keeps_a_responses_arms_together(lab):
