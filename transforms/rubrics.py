@@ -75,9 +75,8 @@ def _fastchat(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubr
             raise InputError(f"{path}, line {line}: add system_prompt and prompt_template as text.")
         slots = fastchat_slots(1 + case.history, pairwise=pairwise)
         templates[case] = Template.parse(system, user, slots, f"{path}, line {line}")
-    return Rubric(
-        path.name, file_sha256(path), WIN_SHARE if pairwise else TEN_POINTS, templates, path
-    )
+    scale = WIN_SHARE if pairwise else TEN_POINTS
+    return Rubric(path.name, file_sha256(path), scale, templates, path)
 
 
 def _own(path: Path, responses: Sequence[Response], pairwise: bool) -> Rubric:

@@ -185,7 +185,7 @@ def _differences(old: object, new: object, name: str = "") -> Iterator[str]:
             yield from _differences(was.get(key, _ABSENT), now.get(key, _ABSENT), inner)
     elif old is _ABSENT or new is _ABSENT:
         yield f"{name} was {'added' if old is _ABSENT else 'removed'}"
-    elif digest(old) != digest(new):  # As in a call's id, 1 is not 1.0.
+    elif digest(cast(object, old)) != digest(new):  # As in a call's id, 1 is not 1.0.
         values = [orjson.dumps(value).decode() for value in (cast(object, old), new)]
         short = all(len(value) < 60 for value in values)
         yield f"{name} changed" + (f" from {values[0]} to {values[1]}" if short else "")
