@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Generator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +17,7 @@ Connection = duckdb.DuckDBPyConnection
 # Small row groups keep a checkpoint short and memory flat. DuckDB does not remember the size, so it
 # is given on every ATTACH. The older storage version lets DuckDB 1.4 clients open the file.
 _WRITE_OPTIONS = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 2048"
+_WRITER_MEMORY, _KEPT_MEMORY = "320MB", "96MB"
 _MOVE_IT = "Check the path; if the file is something else, move it away."
 _HOLDER = re.compile(r"held in (.+? \(PID \d+\))")
 
@@ -38,7 +39,7 @@ def connect(path: Path, scratch: Path, *, write: bool, others: Sequence[Path] = 
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": str(scratch),
-            "memory_limit": "320MB" if write else "1GB",
+            "memory_limit": _WRITER_MEMORY if write else "1GB",
             "threads": 1 if write else 2,
             "max_vacuum_tasks": 0,
             # Each checkpoint compresses the last row group again, so fewer of them cost less.
@@ -51,11 +52,21 @@ def connect(path: Path, scratch: Path, *, write: bool, others: Sequence[Path] = 
         _check_format(connection, path, write=write)
         allowed = [f"{other}{suffix}" for other in others for suffix in ("", ".wal")]
         connection.execute("SET allowed_paths = ?", [allowed])
+        connection.execute("SET allowed_configs = ['memory_limit']")
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+def shed_cache(connection: Connection) -> None:
+    """DuckDB keeps each block that it writes until its memory is full, and a run reads none."""
+    try:
+        with suppress(duckdb.OutOfMemoryException, duckdb.IOException):  # It has to be kept.
+            connection.execute(f"SET memory_limit = '{_KEPT_MEMORY}'")
+    finally:
+        connection.execute(f"SET memory_limit = '{_WRITER_MEMORY}'")
 
 
 def cursor(connection: Connection) -> Connection:

@@ -71,6 +71,10 @@ class Server:
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
         self._acceptor.start()
 
+    @property
+    def answering(self) -> bool:
+        return bool(self._busy)
+
     def interrupt(self) -> None:
         """End the queries in progress, to give their memory back to the writer."""
         for _, connection in list(self._busy.values()):

@@ -15,12 +15,13 @@ import orjson
 import tenacity
 
 from . import live
-from .database import Connection, HeldError, attach, connect, cursor, sql, transaction
+from .database import Connection, HeldError, attach, connect, cursor, shed_cache, sql, transaction
 from .errors import LogError, WriteError
 from .rows import Attempt, Batch, BatchLine, Pending, PlanRows, Tally
 
 ALL = 2**31 - 1
 _ROWS_AN_APPEND = 2048
+_ROWS_BETWEEN_SHEDS = 10_000
 _held: set[Path] = set()
 
 
@@ -38,6 +39,7 @@ class Log:
         self.path = path.resolve()
         self._others = [other.resolve() for other in others]
         self._mutex = threading.RLock()
+        self._unshed = 0
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -113,6 +115,11 @@ class Log:
 
     def append(self, attempts: Sequence[Attempt]) -> None:
         self._commit("log_attempts", attempts)
+        self._unshed += len(attempts)
+        if self._unshed >= _ROWS_BETWEEN_SHEDS and not self._server.answering:
+            self._unshed = 0
+            with self._mutex:
+                self._persist(lambda: shed_cache(self._connection))
 
     def abandon(
         self, failures: Iterable[str], times: int = 1, responses: int = ALL, run_id: str = "%"

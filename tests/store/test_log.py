@@ -6,6 +6,7 @@ import duckdb
 import pytest
 
 from blindpanel.store import LogError, query
+from blindpanel.store.database import connect, shed_cache
 from blindpanel.store.log import Log
 
 VIEWS = {
@@ -112,3 +113,17 @@ def test_a_plain_client_reads_every_view_under_any_name(lab):
         plain.execute(f"ATTACH '{lab.log}' AS mine (READ_ONLY)")
         counts = [len(plain.execute(f"FROM mine.{view}").fetchall()) for view in VIEWS]
     assert counts == [36, 36, 12, 2, 0, 6, 0, 1]
+
+
+def test_shedding_the_cache_frees_memory_and_loses_neither_rows_nor_the_limit(tmp_path):
+    used = (
+        "FROM duckdb_memory() SELECT sum(memory_usage_bytes)/1e6, current_setting('memory_limit')"
+    )
+    with contextlib.closing(connect(tmp_path / "a.duckdb", tmp_path / "spill", write=True)) as log:
+        log.execute("CREATE TABLE memory.held AS SELECT hash(range) AS n FROM range(16_000_000)")
+        [(before, limit)] = log.execute(used).fetchall()
+        shed_cache(log)
+        [(after, restored)] = log.execute(used).fetchall()
+        assert after < 100 < before
+        assert restored == limit
+        assert log.execute("SELECT count(*) FROM memory.held WHERE n >= 0").fetchall() == [(16e6,)]
