@@ -5,7 +5,9 @@ import threading
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
+from typing import Any
 
+import uvloop
 from anyio.from_thread import start_blocking_portal
 
 from .result import RunResult
@@ -15,11 +17,18 @@ from .run import Run
 Inbox = SimpleQueue[int | None]
 
 
+class _Loop(uvloop.Loop):
+    """uvloop rounds a timer to the nearest millisecond, and aiolimiter, woken early, would spin."""
+
+    def call_at(self, when: float, callback: Any, *args: Any, **options: Any) -> Any:
+        return super().call_at(when + 0.0006, callback, *args, **options)
+
+
 def drive(run: Run, inbox: Inbox | None = None) -> RunResult:
     """The run gets a loop in a thread of its own, so a notebook's running loop is no obstacle."""
     inbox = inbox or Inbox()
     signals: list[int] = []
-    options = {"use_uvloop": True}
+    options = {"loop_factory": _Loop}
     with run, signals_into(inbox), start_blocking_portal(backend_options=options) as portal:
         sending = portal.start_task_soon(run.send)
         sending.add_done_callback(lambda _: inbox.put(None))
