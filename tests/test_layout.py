@@ -1,5 +1,6 @@
 import ast
 import importlib
+import re
 from pathlib import Path
 
 import pytest
@@ -52,3 +53,10 @@ def test_the_public_names_are_exactly_these(package):
     assert module.__all__ == PUBLIC[package]
     assert all(getattr(module, name).__doc__ for name in module.__all__)
     assert (ROOT / package / "py.typed").exists()
+
+
+def test_no_pattern_repeats_a_group_possessively_which_python_3_11_2_gets_wrong():
+    possessive = re.compile(r"\)([*+?]|\{+[\d,]+\}+)\+(?!`)")
+    assert not [
+        path for path in ROOT.glob("transforms/**/*.py") if possessive.search(path.read_text())
+    ]

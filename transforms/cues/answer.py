@@ -20,13 +20,13 @@ _VERBATIM = "|".join(
         r"(?P<fence>`{3,12}+|~{3,12}+)(?s:.*?)(?:(?P=fence)|\Z)",
         r"<(?P<tag>code|pre|blockquote|q|html|div|span|p|li|h\d)[ >](?s:.*?)(?:</(?P=tag)>|\Z)",
         r"(?<!\S)/\*(?s:.*?)(?:\*/|\Z)",
-        rf"``[^\n]*?(?:``|(?m:$))|`(?:[^`\n]|{_IN_PARAGRAPH})*+`?",
-        r"(?:\A\n?|(?<=\n)\r?\n)(?:(?: {4}|\t)[^\n]*+\n?)++",
+        rf"``[^\n]*?(?:``|(?m:$))|`(?>(?:[^`\n]++|{_IN_PARAGRAPH})*)`?",
+        r"(?:\A\n?|(?<=\n)\r?\n)(?>(?:(?: {4}|\t)[^\n]*+\n?)+)",
         r"(?m:^) {0,3}[>|][^\n]*+",
         rf"(?m:^){_ITEM}[*_]{{1,3}}+[^*_\n]*+",  # a list sets off its samples by emphasis
-        rf'(?<!\w)"(?:[^"\n]|{_IN_PARAGRAPH})*+"?',
-        rf"[“„«「](?:[^”“»」\n]|{_IN_PARAGRAPH})*+[”“»」]?",
-        r"(?<!\w)[fr]?['‘](?=[\w{])(?:[^'‘\n]|(?<=\w)'(?=\w))*+'",
+        rf'(?<!\w)"(?>(?:[^"\n]++|{_IN_PARAGRAPH})*)"?',
+        rf"[“„«「](?>(?:[^”“»」\n]++|{_IN_PARAGRAPH})*)[”“»」]?",
+        r"(?<!\w)[fr]?['‘](?=[\w{])(?>(?:[^'‘\n]++|(?<=\w)'(?=\w))*)'",
     )
 )
 SAYS = one_of(r"""
@@ -48,7 +48,7 @@ _HEADING = one_of("""
 # What a colon sets out below it is a draft, a sample or a list of them, as likely as not.
 _PRESENTED = (
     rf"(?m:^)(?![#*_ ]{{0,6}}(?i:{_HEADING})[*_]{{0,2}}:)[^\n]*:[*_ \r]{{0,4}}\n\s*+"
-    rf"(?P<span>(?:[^\n]|{_IN_PARAGRAPH}|\n[ \t\r]*+(?=\n{_ITEM}))*+)"
+    rf"(?P<span>(?>(?:[^\n]++|{_IN_PARAGRAPH}|\n[ \t\r]*+(?=\n{_ITEM}))*))"
 )
 _SPEAKER = (
     rf"(?m:^)(?:- |\d\d?\. )?[*_]{{0,2}}(?!(?i:{_HEADING})[*_]{{0,2}}[:\n])(?:"

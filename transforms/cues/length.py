@@ -32,7 +32,7 @@ _ANNOUNCED = (
     rf"\d[\d,]{{0,4}}-word )(?=(?P<next>(?:[a-z]{{1,14}} )?{_PIECE})\b)"
 )
 _VOWEL_SOUND = r"(?!uni|us[eu]|eu|one)[aeiou]|hon|hou"
-_BLANK_LINES = r"\n(?:[ \t\r]*+\n){3,}+"
+_BLANK_LINES = r"\n(?>(?:[ \t\r]*+\n){3,})"
 _MOST_OVERSTATED = 3  # models count badly, but a count beyond this factor is of another text
 _MOST_END_SPACE = 2  # a final newline or two is no padding
 

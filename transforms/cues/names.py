@@ -4,13 +4,13 @@ from .answer import Answer
 from .patterns import compiled, one_of, words_of
 
 _NEVER = one_of("I A An As AI My The It If How What Please Sorry Not NOT OK SO")
-_REST = r"[^\W_]{0,30}+(?:(?:[-‑&]|\.(?=\d|ai\b|AI\b))[^\W_]{1,30}+){0,6}+"
+_REST = r"[^\W_]{0,30}+(?>(?:(?:[-‑&]|\.(?=\d|ai\b|AI\b))[^\W_]{1,30}+){0,6})"
 _WORD = rf"(?:[A-ZÀ-Þ]|[a-z]{{1,3}}\d?[A-Z]|[a-z]{{4,12}}AI|\d\d\.AI){_REST}"
 _FIRST = rf"(?:(?:Dr|Prof|Mrs?|Ms)\. )?(?!{_NEVER}\b)(?:{_WORD}|(?:gpt-|o)\d{_REST})"
 _NEXT = rf"(?!{_NEVER}\b){_WORD}|AI\b(?! (?:assistant|model|language))|v?\d{_REST}"
 NAME = rf"{_FIRST}(?: (?:{_NEXT})){{0,4}}"
 _INSTITUTION = (
-    rf"{_FIRST}(?:,? (?:Inc|Ltd)\b(?:\.(?=,))?| (?:(?:of|for|&) )?(?:{_NEXT})){{0,6}}+"
+    rf"{_FIRST}(?>(?:,? (?:Inc|Ltd)\b(?:\.(?=,))?| (?:(?:of|for|&) )?(?:{_NEXT})){{0,6}})"
     rf"(?: \((?:[A-Z]|[一-鿿]){_REST}\))?"
 )
 _STAFF = one_of("team researchers engineers scientists developers people folks students")
@@ -18,7 +18,7 @@ _FIRM = one_of("company firm start-?up lab organi[sz]ation")
 MAKER = (
     rf"(?:(?:(?:a (?:team|group) of|the|a) )?(?:\w{{2,12}} )?{_STAFF} (?:at|from|of) "
     rf"|(?:an?|the) (?:\w{{2,12}} ){{0,3}}{_FIRM},? (?:called |named )?)?"
-    rf"(?:the )?{_INSTITUTION}(?:(?:'s| and(?: the)?) {_INSTITUTION}){{0,3}}+(?: team\b)?"
+    rf"(?:the )?{_INSTITUTION}(?>(?:(?:'s| and(?: the)?) {_INSTITUTION}){{0,3}})(?: team\b)?"
 )
 
 _LAB = r"\b" + one_of(r"""

@@ -2,6 +2,8 @@
 
 The rules keep theirs as text, and most answers never reach most of them. In every one, a repeat is
 bounded or cannot be entered twice at the same place, so matching takes linear time.
+
+Repeat a group as `(?>(?:...)*)`, never as `(?:...)*+`: before Python 3.11.5 that matches wrongly.
 """
 
 import re

@@ -14,8 +14,8 @@ _TOKEN = one_of(rf"""
     <[|｜][\w▁]{{1,40}}[|｜]> </?s> \[/?INST\] <</?SYS>> <(?:eos|bos|pad)> <(?:start|end).of.turn>
     \[\|(?:endofturn|assistant|user|system|Human|AI)\|\]
 """)
-_RUN = rf"{_TOKEN}(?:\s*+{_TOKEN})*+"
-_STRUCK_OUT = r"<s>(?![\s<\[])[^<\n]*+(?:<(?!/?s>)[^<\n]*+)*+</s>"
+_RUN = rf"{_TOKEN}(?>(?:\s*+{_TOKEN})*)"
+_STRUCK_OUT = r"<s>(?![\s<\[])[^<\n]*+(?>(?:<(?!/?s>)[^<\n]*+)*)</s>"
 _SENTENCE_ENDS = tuple(".!?。\"'”)`0123456789")
 _SENTENCE_GOES_ON = r"[a-z,.:;=–—-]"
 
