@@ -103,8 +103,10 @@ class Run:
                 await services.start(self._progress.watch, standings)
                 await supervisor.run(standings)
                 services.cancel_scope.cancel()
-        except* LogError as errors:
-            raise _first(errors) from None
+        except ExceptionGroup as errors:  # In Python 3.11.2, `except*` would wrap it again.
+            if ours := errors.subgroup(LogError):
+                raise _first(ours) from None
+            raise
         finally:
             await writer.flush()
         return await run_sync(self._finish, supervisor)
