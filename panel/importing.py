@@ -57,7 +57,8 @@ def import_recorded(path: Path, files: Sequence[Path]) -> tuple[int, int, list[s
         attempts = _new_attempts(run_id, files, _calls(log))
         while some := list(islice(attempts, _ROWS_A_COMMIT)):
             log.append(some)
-        plan = _plan(path.stem, baseline, _calls(log), list(_notes(log)))
+        calls = _calls(log)
+        plan = _plan(path.stem, baseline, calls, list(_notes(log, calls)))
         log.adopt(plan)
         log.abandon([Outcome.SERVER_ERROR])
         if new := log.attempts() - before:
@@ -72,8 +73,8 @@ def _calls(log: Log) -> list[_Call]:
     return list(map(_Call._make, log.named("imported_calls")))
 
 
-def _notes(log: Log) -> Iterator[str]:
-    for judge in sorted({call.judge for call in _calls(log)}):
+def _notes(log: Log, calls: list[_Call]) -> Iterator[str]:
+    for judge in sorted({call.judge for call in calls}):
         if not _family(judge):
             yield f"The judge {judge} is of no known family, so it counts as its own."
     if conflicts := log.named("imported_conflicts"):
@@ -186,8 +187,16 @@ def _plan(name: str, baseline: str | None, calls: list[_Call], notes: list[str])
         responses=(ResponseRow(n, *key, model_family=_family(key[0])) for key, n in places.items()),
         edits=(),
         calls=(
-            (c.call_id, c.judge, next(sent[c.judge]), places[c.response], *cell, c.repeat)
-            for c in calls
-            for cell in [(c.kind, _ARM.arm, c.side)]
+            (
+                call.call_id,
+                call.judge,
+                next(sent[call.judge]),
+                places[call.response],
+                call.kind,
+                _ARM.arm,
+                call.side,
+                call.repeat,
+            )
+            for call in calls
         ),
     )

@@ -56,11 +56,10 @@ def _readable(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
 def _check(connection: Connection, query: str) -> None:
     statements = connection.extract_statements(query)
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-        # Otherwise DuckDB creates a type to hold them.
-        pivot = " A PIVOT must list its values: ON column IN ('a', 'b')." * (
-            "pivot" in query.lower()
-        )
-        raise LogError(f"A query must be one SELECT statement: the log can only be read.{pivot}")
+        message = "A query must be one SELECT statement: the log can only be read."
+        if "pivot" in query.lower():  # DuckDB creates a type to hold values that are not listed.
+            message += " A PIVOT must list its values: ON column IN ('a', 'b')."
+        raise LogError(message)
     [(tree,)] = connection.execute("SELECT json_serialize_sql(?)", [statements[0].query]).fetchall()
     for name in _FUNCTION_NAME.findall(tree):
         if _ACTS.fullmatch(name.lower()):

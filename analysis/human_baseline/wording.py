@@ -57,11 +57,11 @@ def findings(audit: Audit) -> Iterator[str]:
         ways = " and by ".join(AGGREGATIONS[each] for each in audit.reproduced_by)
         yield f"The published figure is reproduced by {ways}."
     elif audit.reproduced_by is not None:
+        like_a_share = (audit.published_pct or 0) <= 1
+        hint = " It is read as a percentage, not a share." if like_a_share else ""
         yield (
             f"No aggregation of these rows rounds to {audit.published_pct:g}%. It may come from "
-            "other rows or another rule."
-            + " It is read as a percentage, not a share."
-            * ((audit.published_pct or 0) <= 1)
+            f"other rows or another rule.{hint}"
         )
     if matched is not None and (stops := audit.stopping) and stops.one_correct == stops.solved:
         yield (

@@ -171,7 +171,7 @@ def _cues(h3: CueEffects, changed: pl.DataFrame) -> Finding:
     if steady := h3.effects.filter(pl.col("p").is_null())["cue"].to_list():
         detail += f" Every question gives the same effect for {listed(steady)}, so it has no test."
     if named:
-        each = " each" * (len(named) > 1)
+        each = " each" if len(named) > 1 else ""
         return Finding(f"Removing {listed(named)}{each} had a clear effect.", detail)
     return Finding(f"No {'tested' if steady else 'single'} cue had a detectable effect.", detail)
 

@@ -42,12 +42,10 @@ def show(
         if wanted is None:
             continue
         if str(wanted) not in known:
-            raise InputError(
-                f"The study scores no response whose {field} is {wanted!r}. "
-                f"{suggestion(str(wanted), known)}"
-                + " Some words of the question also do."
-                * (field == "question_id")
-            )
+            advice = suggestion(str(wanted), known)
+            if field == "question_id":
+                advice += " Some words of the question also do."
+            raise InputError(f"The study scores no response whose {field} is {wanted!r}. {advice}")
         items = [item for item in items if getattr(item.marked.response, field) == wanted]
     for item in sorted(items, key=lambda item: item.marked.response.turn):
         prompts = {cell: plan.prompt(item, *cell) for cell in plan.scoring_cells}

@@ -62,6 +62,8 @@ def init(
     """Write a commented study file, fitted to your data."""
     from ..starting.drafting import draft
 
+    if out.suffix.lower() != ".toml":
+        raise InputError(f"A study file's name ends in .toml, and {out} does not.")
     if out.exists():
         raise InputError(f"{out} exists already. Name another file with --out.")
     text, left = draft(out, data, judge or [], base_url)

@@ -223,8 +223,9 @@ _HOMES: dict[str, type[_Table]] = {
 def _unknown(key: str, table: type[_Table]) -> str:
     home = next((home for home, other in _HOMES.items() if key in other.model_fields), None)
     advice = f"It belongs {home}." if home else suggestion(key, table.model_fields)
-    passed_on = " What the provider should get goes in params = { ... }." * (table is Judge)
-    return f"is not a known key here. {advice}{passed_on}"
+    if table is Judge:
+        advice += " What the provider should get goes in params = { ... }."
+    return f"is not a known key here. {advice}"
 
 
 def address(text: str) -> URL:

@@ -84,8 +84,11 @@ class Source:
     def load(path: Path) -> "Source":
         if path.suffix.lower() == ".duckdb":
             raise InputError(f"{path} is a log. This command needs the study file.")
-        if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx"):
-            raise InputError(f"{path} is not a study file. `blindpanel init {path}` writes one.")
+        if path.suffix.lower() != ".toml":
+            raise InputError(
+                f"{path} is not a study file, whose name ends in .toml. If it holds responses, "
+                f"`blindpanel init {path}` writes one."
+            )
         tables = read_toml(path)
         settings = _checked(tables, str(path), path.read_text(encoding="utf-8-sig"))
         return Source(settings, str(path), path.parent, path.with_suffix(".duckdb"))
