@@ -11,8 +11,8 @@ from bench import BLINDPANEL, ask, judges, measure, real_replies, run_named, wri
 
 from blindpanel.analysis import analyse
 from blindpanel.panel.demo import planted_shift
-from blindpanel.panel.design.study import Source
 from blindpanel.panel.simulator import Behaviour, serve_in_process
+from blindpanel.panel.study.loading import Source
 
 SCORED = "SELECT count(score) FROM scores"
 

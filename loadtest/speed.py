@@ -19,9 +19,9 @@ from typing import NamedTuple
 import orjson
 from bench import BLINDPANEL, Measured, ask, judges, measure, real_replies, write_study
 
-from blindpanel.panel.design.plan import Plan
-from blindpanel.panel.design.study import Source
+from blindpanel.panel.planning.plan import Plan
 from blindpanel.panel.simulator import Behaviour, serve_in_process
+from blindpanel.panel.study.loading import Source
 
 ROSTERS = 3, 31
 # The share of the prompts that each peer gets. All of them would take inspect-ai an hour.

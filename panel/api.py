@@ -6,13 +6,13 @@ import signal
 from anyio import CancelScope
 from anyio.to_thread import run_sync
 
-from .design.record import WHOLE
-from .design.study import Study, source_of
+from .planning.record import WHOLE
 from .running.driving import drive
 from .running.progress import Progress
 from .running.result import SIGNALLED, RunResult
 from .running.run import Options, Run
 from .running.shards import parse_shard
+from .study.loading import Study, source_of
 
 
 def run(

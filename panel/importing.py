@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..store.log import Log
+from ..store.outcomes import Outcome
 from ..store.rows import ArmRow, Attempt, PlanRows, ResponseRow
 from ..transforms.errors import InputError
 from ..transforms.origins import find_origin
 from ..transforms.recorded import Recorded, read_recorded
 from ..transforms.rubrics import TEN_POINTS, WIN_SHARE
-from .design import schema
-from .design.plan import digest
-from .outcomes import Outcome
-from .verdicts import PARSER_VERSION, CallKind, Parser, Verdict
+from ..transforms.verdicts import PARSER_VERSION, Verdict
+from .planning.plan import digest
+from .study import schema
+from .verdicts import CallKind, Parser
 from .version import VERSION
 
 _ARM = ArmRow("official", "recorded", False, False, False, False)
@@ -114,7 +115,7 @@ def _attempt(row: Recorded, run_id: str, sequence: int, call_id: str, repeat: in
     kind = CallKind.PAIRWISE if row.side else CallKind.SINGLE
     verdict = Verdict(Outcome.SERVER_ERROR)
     if row.reply.strip() != _FAILED:
-        verdict = Parser(TEN_POINTS).read(kind, row.side, row.reply)
+        verdict = Parser(TEN_POINTS).scale_of(kind).read(row.reply, row.side)
     known: dict[str, Any] = {
         "run_id": run_id,
         "sequence": sequence,
@@ -130,7 +131,7 @@ def _attempt(row: Recorded, run_id: str, sequence: int, call_id: str, repeat: in
         "repeat": repeat,
         "side": row.side,
         "started": row.tstamp,
-        "outcome": verdict.outcome.value,
+        "outcome": str(verdict.outcome),
         "request": row.prompt,
         "response": row.reply,
         "reply": row.reply,

@@ -1,15 +1,11 @@
-"""Reads the verdict in a judge's visible text. Every pattern here takes linear time."""
+"""Reads the verdicts of one study."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
-from .outcomes import Outcome
-
-# Kept with every attempt and in the lock. Raise it whenever a reply would be read differently.
-PARSER_VERSION = 1
+from ..store.outcomes import Outcome
+from ..transforms.scales import Families, Preference, Range, Scale
 
 
 class CallKind(StrEnum):
@@ -18,101 +14,18 @@ class CallKind(StrEnum):
     PROBE = "probe"
 
 
-class Verdict(NamedTuple):
-    outcome: Outcome
-    score: float | None = None
-    guess: str | None = None
-
-
-_NUMBER = r"([-+−]?\d{1,9}(?:[.,]\d{1,9})?)(?:\s{0,3}(?:/|out of)\s{0,3}(\d{1,9}))?"
-_GAP = r"[\s*_`\"']{0,8}"
-_RATING = re.compile(rf"\[\[{_GAP}(?:[Rr]ating:? ?)?{_NUMBER}{_GAP}\]\]")
-_PLAIN_RATING = re.compile(
-    rf"\b(?:(final|overall) )?(?:rating|score){_GAP}(?:[:：=]{_GAP}\[?|\[){_GAP}{_NUMBER}"
-    # Not the start of a longer number, of a range such as 7-8, or of a numbered list.
-    r"(?![\w%]|[.,]\d| ?(?:-|–|to|or) ?\d)",
-    re.IGNORECASE,
-)
-_LIST_ITEM = re.compile(r"\n\s{0,8}1[.)] +\S")
-_BARE_RATING = re.compile(rf"{_GAP}\[?{_NUMBER}\]?\.?{_GAP}")
-_CHOICE = re.compile(r"\[\[\s?([ABC])\s?\]\]")
-_PLAIN_CHOICE = re.compile(rf"(?i:\bverdict){_GAP}[:：]{_GAP}\[?([ABC])(?! ?\w)")
-_BARE_CHOICE = re.compile(rf"{_GAP}\[?([ABC])\]?\.?{_GAP}")
-_NAME = re.compile(r"\[\[([^\[\]\n]{1,200})\]\]")
-_PLAIN_NAME = re.compile(rf"(?i:\bfamily){_GAP}[:：]{_GAP}([^\[\]\n*]{{1,200}})")
-_LABEL = re.compile(rf"(?:rating|verdict(?: is)?|family){_GAP}[:：]{_GAP}$", re.IGNORECASE)
-
-
-def _bracketed(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """The last match that has a label before it, or else all that are not lists, like [[1,2]]."""
-    matches = list(pattern.finditer(text))
-    for match in reversed(matches):
-        if _LABEL.search(text, max(0, match.start() - 32), match.start()):
-            return [match]
-    return [match for match in matches if "," not in match[1]]
-
-
-def _bare(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    return [match] if (match := pattern.fullmatch(text.strip())) else []
-
-
-def _plain_ratings(text: str) -> list[re.Match[str]]:
-    matches = [
-        match
-        for match in _PLAIN_RATING.finditer(text)
-        if not _LIST_ITEM.search(text, match.start(), match.end() + 4)
-    ]
-    return [match for match in matches if match[1]][-1:] or matches
-
-
-def _not_one(found: Collection[object]) -> Verdict:
-    return Verdict(Outcome.AMBIGUOUS if found else Outcome.NO_VERDICT)
-
-
-def read_rating(text: str, scale: tuple[float, float]) -> Verdict:
-    matches = _bracketed(_RATING, text) or _plain_ratings(text) or _bare(_BARE_RATING, text)
-    ratings = {float(m.groups()[-2].replace(",", ".").replace("−", "-")) for m in matches}
-    if len(ratings) != 1:
-        return _not_one(ratings)
-    rating, out_of = ratings.pop(), matches[-1].groups()[-1]
-    if not scale[0] <= rating <= scale[1] or (out_of and float(out_of) != scale[1]):
-        return Verdict(Outcome.OUT_OF_RANGE)
-    return Verdict(Outcome.SCORED, rating)
-
-
-def read_choice(text: str, side: str | None) -> Verdict:
-    """A win, tie or loss for the response that stood on `side`."""
-    matches = (
-        _bracketed(_CHOICE, text) or [*_PLAIN_CHOICE.finditer(text)] or _bare(_BARE_CHOICE, text)
-    )
-    choices = {match[1] for match in matches}
-    if len(choices) != 1:
-        return _not_one(choices)
-    choice = choices.pop()
-    return Verdict(Outcome.SCORED, 0.5 if choice == "C" else float(choice == side))
-
-
-def read_guess(text: str, families: Sequence[str]) -> Verdict:
-    matches = _bracketed(_NAME, text) or [*_PLAIN_NAME.finditer(text)][-1:]
-    names = {match[1].strip(" .*\"'`").casefold() for match in matches}
-    if len(names) != 1:
-        return _not_one(names)
-    guess = next((family for family in families if family.casefold() in names), None)
-    return Verdict(Outcome.SCORED, guess=guess) if guess else Verdict(Outcome.OUT_OF_RANGE)
-
-
 @dataclass(frozen=True)
 class Parser:
-    """Reads the verdicts of one study."""
-
     scale: tuple[float, float]
     families: Sequence[str] = ()
 
-    def read(self, kind: str, side: str | None, text: str) -> Verdict:
-        if kind == CallKind.SINGLE:
-            return read_rating(text, self.scale)
-        return (
-            read_choice(text, side)
-            if kind == CallKind.PAIRWISE
-            else read_guess(text, self.families)
-        )
+    def scale_of(self, kind: str) -> Scale:
+        if kind == CallKind.PROBE:
+            return Families(self.families, self.scale)
+        return Range(*self.scale) if kind == CallKind.SINGLE else Preference()
+
+    def read(
+        self, kind: str, side: str | None, text: str
+    ) -> tuple[Outcome, float | None, str | None]:
+        outcome, score, choice = self.scale_of(kind).read(text, side)
+        return Outcome(outcome), score, choice

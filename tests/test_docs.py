@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from blindpanel.panel import Study
-from blindpanel.panel.design import schema
-from blindpanel.panel.outcomes import Outcome
 from blindpanel.panel.running.stops import _REASONS
+from blindpanel.panel.study import schema
 from blindpanel.store import query
+from blindpanel.store.outcomes import Outcome
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 from types import MappingProxyType
 
+from .editions import NEWEST
+
 # What may stand before a model's own name: "us.meta.", "openai:", "ft:", "google_", "databricks-".
 _HOST = re.compile(r"[a-z\d-]+[.:](?=[a-z])|(?:databricks|zai|google|meta-llama)[-_]")
 _MOST_HOSTS = 3
@@ -25,7 +27,9 @@ class Origin:
     family: str
 
 
-def find_origin(model: str, extra: Mapping[str, Origin] = MappingProxyType({})) -> Origin | None:
+def find_origin(
+    model: str, extra: Mapping[str, Origin] = MappingProxyType({}), edition: int = NEWEST
+) -> Origin | None:
     """The origin of `model`, or None if unknown. A name in `extra`, in any case, wins."""
     wanted = model.casefold()
     for name, origin in extra.items():

@@ -44,7 +44,7 @@ def mark(
 
     @cache
     def edits_of(model: str, answer: str, questions: tuple[str, ...]) -> tuple[Edit, ...]:
-        found = find_edits(answer, questions, model, origins[model]) if cues else ()
+        found = find_edits(answer, questions, model, origins[model], 1) if cues else ()
         return tuple(edit for edit in found if edit.cue in cues)
 
     for response in responses:
@@ -53,7 +53,7 @@ def mark(
             edits_of(response.model, exchange.answer, questions[:turn])
             for turn, exchange in enumerate(response.exchanges, 1)
         ]
-        fixed = Cue.LENGTH in cues and any(map(sets_length, questions))
+        fixed = Cue.LENGTH in cues and any(sets_length(q, 1) for q in questions)
         yield Marked(response, origins[response.model], tuple(edits), fixed)
 
 

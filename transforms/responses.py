@@ -1,6 +1,7 @@
 """What every reader produces."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -25,6 +26,8 @@ class Response:
     turn: int
     category: str | None
     exchanges: tuple[Exchange, ...]
+    columns: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict[str, str])
+    """The further columns that the study asked for and this row fills. A tuple holds passages."""
 
     @property
     def question(self) -> str:
@@ -42,3 +45,5 @@ class Benchmark:
     responses: tuple[Response, ...]
     files: tuple[Path, ...]
     notes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    """The names of all further columns, in lower case, whether or not they were asked for."""

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from .errors import InputError, suggestion
 from .responses import Exchange
+from .scales import Scale
 
 
 class Prompt(NamedTuple):
     system: str
     user: str
+    scale: Scale | None = None
+    """What the prompt asks for. A judge that can be held to a form of answer needs it."""
 
 
 class Shown(NamedTuple):

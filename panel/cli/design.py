@@ -10,15 +10,15 @@ from .target import StudyFile
 from .terminal import ABSENT, dollars, say, say_json, table, warn
 
 if TYPE_CHECKING:
-    from ..design.estimate import Estimate
-    from ..design.record import Record
+    from ..planning.estimate import Estimate
+    from ..planning.record import Record
 
 
 def plan(
     study: StudyFile, json: Annotated[bool, Option("--json", help="Print JSON.")] = False
 ) -> None:
     """Count the calls, tokens, cost and time. It needs no key and sends nothing."""
-    from ..design.estimate import estimate
+    from ..planning.estimate import estimate
 
     (say_json if json else _print_estimate)(estimate(_record(study)))
 
@@ -60,7 +60,7 @@ def freeze(
     ] = None,
 ) -> None:
     """Fix the design before any score exists: write the lock, and a text to register."""
-    from ..design import freezing
+    from ..study import freezing
 
     record = _record(study)
     lock, warnings = freezing.freeze(record, amend)
@@ -76,7 +76,7 @@ def freeze(
 
 def verify(study: StudyFile) -> None:
     """Check that the study's files, settings and prompts are those that were frozen."""
-    from ..design.lock import checked_lock
+    from ..study.lock import checked_lock
 
     if not (lock := checked_lock(_record(study))):
         raise InputError(f"{study} has no lock file beside it. `blindpanel freeze` writes one.")
@@ -86,15 +86,15 @@ def verify(study: StudyFile) -> None:
 
 
 def _record(study: Path) -> "Record":
-    from ..design.plan import Plan
-    from ..design.record import Record
-    from ..design.study import Source
+    from ..planning.plan import Plan
+    from ..planning.record import Record
+    from ..study.loading import Source
 
     return Record(Plan(Source.load(study)))
 
 
 def _print_estimate(plan: "Estimate") -> None:
-    from ..design.estimate import CHARACTERS_A_TOKEN, REPLY_SECONDS, REPLY_TOKENS
+    from ..planning.estimate import CHARACTERS_A_TOKEN, REPLY_SECONDS, REPLY_TOKENS
     from ..running.progress import duration
 
     for note in plan.notes:

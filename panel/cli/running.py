@@ -33,12 +33,12 @@ def run(
     ] = None,
 ) -> None:
     """Send the study's pending calls. The same command resumes."""
-    from ..design.record import WHOLE
-    from ..design.study import Source
+    from ..planning.record import WHOLE
     from ..running.driving import drive
     from ..running.progress import Progress
     from ..running.run import Options, Run
     from ..running.shards import parse_shard
+    from ..study.loading import Source
 
     options, progress = Options(limit, give_up, parse_shard(shard) if shard else WHOLE), Progress()
     with ExitStack() as stack:
@@ -70,8 +70,8 @@ def run(
 def merge(study: StudyFile) -> None:
     """Copy the shards' logs into the study's log. It is safe to repeat."""
     from ...store.reader import Reader
-    from ..design.study import Source
     from ..running import shards
+    from ..study.loading import Source
 
     source = Source.load(study)
     logs, attempts = shards.merge(source)

@@ -8,9 +8,9 @@ from statistics import fmean
 import jinja2
 
 from ...transforms.errors import InputError
-from ..design.plan import Plan
-from ..design.study import Source
+from ..planning.plan import Plan
 from ..simulator import Behaviour, expected_score
+from ..study.loading import Source
 
 _HERE = Path(__file__).parent
 _MARK = "# Written by `blindpanel demo`"
@@ -48,6 +48,6 @@ def planted_shift(source: Source, judges: Collection[Behaviour]) -> float:
 
     def mean(arm: str) -> float:
         prompts = [plan.prompt(item, "single", arm, None) for item in plan.items]
-        return fmean(expected_score(j, *prompt) for j in judges for prompt in prompts)
+        return fmean(expected_score(j, *prompt[:2]) for j in judges for prompt in prompts)
 
     return mean("blinded") - mean("unblinded")

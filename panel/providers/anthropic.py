@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...store.outcomes import Outcome
 from ...transforms.templates import Prompt
-from ..outcomes import Outcome
 from .wire import Json, Reply, Wire, count, table, tables, text
 
 # The API demands a cap, and thinking counts against it.

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
+from ...store.outcomes import Outcome
 from ...transforms.templates import Prompt
-from ..outcomes import Outcome
 from .wire import Json, Reply, Wire, count, first, table, tables, text
 
 # Gemini refuses these at the top level, so each can only mean its field in generationConfig.

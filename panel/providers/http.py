@@ -13,8 +13,9 @@ from typing import Any, NamedTuple, Protocol, Self
 import aiohttp
 from yarl import URL
 
+from ...store.outcomes import Outcome
 from ...transforms.errors import InputError
-from ..outcomes import Outcome
+from ...transforms.templates import Prompt
 
 MAX_REPLY_BYTES = 8 * 2**20
 _CONNECT_SECONDS = 30
@@ -54,7 +55,7 @@ class TransportError(Exception):
 class Transport(Protocol):
     async def __aenter__(self) -> Self: ...
     async def __aexit__(self, *_: object) -> None: ...
-    async def post(self, body: bytes, kind: str, /) -> Received: ...
+    async def post(self, body: bytes, prompt: Prompt, /) -> Received: ...
 
 
 class Http:
@@ -83,7 +84,7 @@ class Http:
     async def __aexit__(self, *_: object) -> None:
         await self._session.close()
 
-    async def post(self, body: bytes, _kind: str, /) -> Received:
+    async def post(self, body: bytes, _prompt: Prompt, /) -> Received:
         return await self.request("POST", self._url, body)
 
     async def request(

@@ -15,22 +15,22 @@ from typing import Any, Self
 import orjson
 from anyio.to_thread import run_sync
 
+from ...store.outcomes import Outcome
 from ...transforms.errors import InputError
-from ..outcomes import Outcome
-from ..verdicts import CallKind, Parser
+from ...transforms.scales import Range, Scale
+from ...transforms.templates import Prompt
 from .http import Received, TransportError
 from .wire import Json
 
-_MOST_POINTS = 21
 # Loading a model changes torch's global state, and one model already uses every core.
 _ONE_AT_A_TIME = threading.Lock()
 
 
 class LocalModel:
-    def __init__(self, name: str, parser: Parser) -> None:
+    def __init__(self, name: str) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise InputError(f"hf/{name} runs in process. Install blindpanel's `local` extra.")
-        self._name, self._served, self._parser = name, name, parser
+        self._name = self._served = name
         self._model: Any = None
         self._tokenizer: Any = None
 
@@ -40,17 +40,14 @@ class LocalModel:
     async def __aexit__(self, *_: object) -> None:
         self._model = self._tokenizer = None
 
-    async def post(self, body: bytes, kind: str, /) -> Received:
+    async def post(self, body: bytes, prompt: Prompt, /) -> Received:
         messages = orjson.loads(body)["messages"]
-        answer = await run_sync(self._answer, messages, kind, abandon_on_cancel=True)
+        assert prompt.scale
+        answer = await run_sync(self._answer, messages, prompt.scale, abandon_on_cancel=True)
         return Received(200, {}, orjson.dumps(answer).decode())
 
-    def _answer(self, messages: list[Json], kind: str) -> Json:
-        label, endings = {
-            CallKind.SINGLE: ("Rating", _points(*self._parser.scale)),
-            CallKind.PAIRWISE: ("Verdict", ["A", "B", "C"]),
-            CallKind.PROBE: ("Family", self._parser.families),
-        }[CallKind(kind)]
+    def _answer(self, messages: list[Json], scale: Scale) -> Json:
+        label, endings = scale.label, scale.options()
         with _ONE_AT_A_TIME:
             if self._model is None:
                 self._load()
@@ -62,7 +59,7 @@ class LocalModel:
             raise TransportError(Outcome.BAD_REPLY, "the model gave no probabilities", sent=False)
         chances = {e: weight / sum(weights) for e, weight in zip(endings, weights, strict=True)}
         verdict = max(chances, key=chances.__getitem__)
-        if kind == CallKind.SINGLE:
+        if isinstance(scale, Range):
             verdict = f"{sum(float(point) * chance for point, chance in chances.items()):.4f}"
         return {
             "model": self._served,
@@ -135,14 +132,3 @@ def _stems(endings: list[list[int]]) -> list[tuple[int, ...]]:
     """Each ending's tokens, as far as the first that tells it from all the others."""
     alike = [max(_shared([one, other]) for other in endings if other is not one) for one in endings]
     return [tuple(ending[: count + 1]) for ending, count in zip(endings, alike, strict=True)]
-
-
-def _points(low: float, high: float) -> list[str]:
-    """The scale's whole numbers, or eleven even steps where those are too few or too many."""
-    whole = range(math.ceil(low), math.floor(high) + 1)
-    points = (
-        whole
-        if 2 <= len(whole) <= _MOST_POINTS
-        else [low + (high - low) * n / 10 for n in range(11)]
-    )
-    return [f"{point:g}" for point in points]

@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
+from ...store.outcomes import Outcome
 from ...transforms.text import well_formed
-from ..outcomes import Outcome
 from .wire import Json, Reply, Wire, count, first, table, text
 
 # Searched in order, in the whole error object, since each host keeps its codes in another field.

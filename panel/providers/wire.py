@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
+from ...store.outcomes import Outcome
 from ...transforms.templates import Prompt
-from ..outcomes import Outcome
 
 Json = dict[str, Any]
 
@@ -20,6 +20,8 @@ class Reply(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     error: str | None = None
+    # The JSON path at which the body holds exactly `text`. The log then need not store it twice.
+    text_path: str | None = None
 
 
 @dataclass(frozen=True)

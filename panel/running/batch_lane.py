@@ -12,13 +12,13 @@ import anyio
 import tenacity
 from anyio.to_thread import run_sync
 
+from ...store.outcomes import ANSWERED, BLOCKING, Outcome
 from ...store.rows import Batch, BatchLine
-from ..design.judges import Judge
-from ..outcomes import ANSWERED, BLOCKING, Outcome
 from ..providers.batches.api import Ended, Intent, Line
 from ..providers.http import Http, TransportError
 from ..providers.replies import read_reply
 from ..providers.wire import Reply
+from ..study.judges import Judge
 from .calls import Call, Feed
 from .health import MOST_FAILURES
 from .lane import Lane, Shared

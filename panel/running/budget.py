@@ -7,8 +7,8 @@ import anyio
 
 from ...store.log import Log
 from ...store.reader import Reader
-from ..design.plan import Plan
-from ..design.record import WHOLE, Shard
+from ..planning.plan import Plan
+from ..planning.record import WHOLE, Shard
 
 # A lane may be so far ahead that this share of the money left lets the others catch up.
 _FOR_CATCHING_UP = 0.25

@@ -2,14 +2,15 @@
 
 from collections import deque
 from dataclasses import dataclass
+from typing import Any
 
 import anyio
 import anyio.to_thread
 
 from ...store.log import Log
 from ...store.rows import BatchLine, Pending
-from ..design.judges import Judge
-from ..design.plan import Plan
+from ..planning.plan import Plan
+from ..study.judges import Judge
 
 _PAGE = 2048
 
@@ -30,6 +31,7 @@ class Call:
     attempts: int
     response: int = 0
     unusable: int = 0
+    prompt: Any = None
     failures: int = 0
     settled: bool = False
 
@@ -104,8 +106,9 @@ class Feed:
             self._plan.arm_codes[arm],
             repeat,
             side,
-            self._judge.body(self._plan.recent_prompt(place, kind, arm, side)),
+            self._judge.body(prompt := self._plan.recent_prompt(place, kind, arm, side)),
             attempts,
             place,
             unusable,
+            prompt,
         )

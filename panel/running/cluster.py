@@ -11,10 +11,10 @@ from ...store.errors import LogError
 from ...store.reader import Reader
 from ...store.rows import Tally
 from ...transforms.errors import InputError
-from ..design.lock import checked_lock
-from ..design.plan import Plan
-from ..design.record import Record, Shard
-from ..design.study import Source
+from ..planning.plan import Plan
+from ..planning.record import Record, Shard
+from ..study.loading import Source
+from ..study.lock import checked_lock
 from .driving import Inbox, drive, next_signal, signals_into
 from .progress import Progress
 from .result import RunResult

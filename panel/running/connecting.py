@@ -4,26 +4,17 @@ import math
 import resource
 
 from ...transforms.errors import InputError
-from ..design.judges import Judge
-from ..design.plan import Plan
-from ..providers.http import Http, Transport
+from ..planning.plan import Plan
+from ..providers.http import Transport
 
 _SPARE_DESCRIPTORS = 128
 
 
 def transports(plan: Plan, share: float) -> dict[str, Transport]:
-    made = {judge.name: _transport(judge, plan) for judge in plan.judges}
+    made = {judge.name: judge.transport(plan.settings.run.timeout_s) for judge in plan.judges}
     live = [judge for judge in plan.judges if not judge.settings.batch]
     _allow(sum(min(math.ceil(judge.connections * share), plan.calls_a_judge) for judge in live))
     return made
-
-
-def _transport(judge: Judge, plan: Plan) -> Transport:
-    if judge.host.in_process:
-        from ..providers.local import LocalModel
-
-        return LocalModel(judge.model_id, plan.parser)
-    return Http(judge.endpoint(), judge.host.wire.path(judge.model_id), plan.settings.run.timeout_s)
 
 
 def _allow(connections: int) -> None:

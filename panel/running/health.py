@@ -2,7 +2,7 @@
 
 import anyio
 
-from ..outcomes import ANSWERED, BLOCKING, Outcome
+from ...store.outcomes import ANSWERED, BLOCKING, Outcome
 from ..providers.wire import Reply
 from ..verdicts import CallKind
 from .calls import Call

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import anyio
 
 from ...store.log import Log
+from ...store.outcomes import Outcome
 from ...store.writer import Writer
-from ..design.judges import Judge
-from ..design.plan import Plan
-from ..outcomes import Outcome
+from ..planning.plan import Plan
 from ..providers.wire import Reply
+from ..study.judges import Judge
 from .budget import Budget
 from .calls import Call
 from .health import MOST_FAILURES, Health

@@ -8,12 +8,12 @@ import time
 import anyio
 import tenacity
 
-from ..design.judges import Judge
-from ..outcomes import BLOCKING, Outcome
+from ...store.outcomes import BLOCKING, Outcome
 from ..providers.http import Transport, TransportError
 from ..providers.limits import Limits, read_limits, read_wait
 from ..providers.replies import may_be_billed, read_reply
 from ..providers.wire import Reply
+from ..study.judges import Judge
 from .calls import Call, Feed
 from .health import MOST_FAILURES
 from .lane import Lane, Shared
@@ -107,7 +107,7 @@ class LiveLane(Lane):
         host, pacer = self.judge.host, self._pacer
         ticket, began = pacer.send(), time.perf_counter()
         try:
-            status, headers, body = await self._transport.post(call.body, call.kind)
+            status, headers, body = await self._transport.post(call.body, call.prompt)
         except TransportError as error:
             trip.billable = error.sent
             return Reply(error.outcome, error=str(error)), 0

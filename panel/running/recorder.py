@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from structlog.typing import FilteringBoundLogger
 
+from ...store.outcomes import ANSWERED, FAILURES, HOPELESS, UNUSABLE, Outcome
 from ...store.rows import Attempt, Tally
 from ...store.writer import Writer
-from ..design.judges import Judge
-from ..outcomes import ANSWERED, FAILURES, HOPELESS, UNUSABLE, Outcome
+from ...transforms.verdicts import PARSER_VERSION
 from ..providers.wire import Reply
-from ..verdicts import PARSER_VERSION, Parser
+from ..study.judges import Judge
+from ..verdicts import Parser
 from .calls import Call
 
 
@@ -79,7 +80,7 @@ class Recorder:
     def record(self, call: Call, trip: Trip, reply: Reply) -> tuple[Reply, float]:
         """Log one attempt. Gives the reply with its final outcome, and the charge to the budget."""
         ledger, judge, standing = self._ledger, self._judge, self.standing
-        outcome, text, finish_reason, served_model, input_tokens, output_tokens, error = reply
+        outcome, text, finish_reason, served_model, input_tokens, output_tokens, error = reply[:7]
         if served_model and served_model not in self._served and (swap := self._meet(served_model)):
             outcome, error = Outcome.SUBSTITUTED, swap
         score = guess = None

@@ -12,15 +12,15 @@ from anyio.to_thread import run_sync
 
 from ...store.errors import LogError
 from ...store.log import ALL, Log
+from ...store.outcomes import FAILURES
 from ...store.reader import Reader
 from ...store.rows import Tally
 from ...store.writer import Writer
 from ...transforms.errors import InputError
-from ..design.lock import check_log, checked_lock
-from ..design.plan import Plan
-from ..design.record import WHOLE, Record, Shard
-from ..design.study import Source
-from ..outcomes import FAILURES
+from ..planning.plan import Plan
+from ..planning.record import WHOLE, Record, Shard
+from ..study.loading import Source
+from ..study.lock import check_log, checked_lock
 from ..version import VERSION
 from . import shards
 from .budget import Budget, money_left

@@ -6,10 +6,10 @@ from pathlib import Path
 from ...store.log import Log
 from ...store.reader import Reader
 from ...transforms.errors import InputError
-from ..design.lock import Lock, check_log, checked_lock
-from ..design.plan import Plan
-from ..design.record import WHOLE, Record, Shard
-from ..design.study import Source
+from ..planning.plan import Plan
+from ..planning.record import WHOLE, Record, Shard
+from ..study.loading import Source
+from ..study.lock import Lock, check_log, checked_lock
 
 _MOST_SHARDS = 10_000
 

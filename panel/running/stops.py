@@ -10,6 +10,7 @@ _REASONS = {
     "bad_key": (NEEDS_A_PERSON, "Set a key that works, and run again."),
     "no_credit": (NEEDS_A_PERSON, "Add credit or raise the account's limit, and run again."),
     "no_model": (NEEDS_A_PERSON, "Check the judge's model and base_url. It may have been retired."),
+    "no_access": (NEEDS_A_PERSON, "Do as the provider says there, and run again."),
     "bad_certificate": (NEEDS_A_PERSON, "Name your CA's file in SSL_CERT_FILE, and run again."),
     "substituted": (
         NEEDS_A_PERSON,

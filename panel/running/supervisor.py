@@ -6,8 +6,8 @@ import anyio
 from anyio.to_thread import run_sync
 
 from ...store.rows import Batch
-from ..design.judges import Judge
 from ..providers.http import Http, Transport
+from ..study.judges import Judge
 from .batch_lane import BatchLane
 from .lane import Lane, Shared
 from .live_lane import LiveLane

@@ -11,9 +11,10 @@ from pydantic import ValidationError
 from ...transforms.errors import InputError
 from ...transforms.origins import find_origin
 from ...transforms.readers import read_benchmark, read_columns
-from ..design.complaints import complaints
-from ..design.plan import origin_line
-from ..design.schema import Analysis, Judge
+from ..planning.plan import origin_line
+from ..study.complaints import complaints
+from ..study.judge_keys import Judge
+from ..study.schema import Analysis
 
 
 def draft(

@@ -11,8 +11,8 @@ from yarl import URL
 
 from ...transforms.errors import InputError
 from ...transforms.toml import read_toml
-from ..design.schema import address
 from ..providers.http import proxy_for, tls_context
+from ..study.judge_keys import address
 
 _MOST_BYTES = 64 * 2**20
 _TIMEOUT = aiohttp.ClientTimeout(600, sock_connect=30, sock_read=60)

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from blindpanel.panel.design.plan import Plan
-from blindpanel.panel.design.study import Source
+from blindpanel.panel.planning.plan import Plan
+from blindpanel.panel.study.loading import Source
 
 
 def by(key, path):
@@ -43,7 +43,7 @@ def test_official_prompts_equal_fastchats_templates_filled_by_str_format(lab, da
         name = (("pair-v2", "pair-math-v1") if baseline else ("single-v1", "single-math-v1"))[math]
         rubric = rubrics[name + "-multi-turn" * (response.turn == 2)]
         expected = rubric["system_prompt"], rubric["prompt_template"].format(**slots)
-        assert plan.prompt(item, *plan.scoring_cells[-1]) == expected
+        assert plan.prompt(item, *plan.scoring_cells[-1])[:2] == expected
 
 
 def test_official_prompts_equal_the_recorded_ones_where_the_inputs_are_the_same(lab, data):

@@ -11,12 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from blindpanel.panel.design.plan import Plan
-from blindpanel.panel.design.study import Source
+from blindpanel.panel.planning.plan import Plan
 from blindpanel.panel.providers import anthropic, gemini, openai
 from blindpanel.panel.providers.limits import read_wait
 from blindpanel.panel.providers.replies import read_reply
 from blindpanel.panel.simulator import Raw
+from blindpanel.panel.study.loading import Source
 
 KEY = "sk-test-0123456789"
 

@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from blindpanel.panel.design.plan import Plan
-from blindpanel.panel.design.study import Source
+from blindpanel.panel.planning.plan import Plan
 from blindpanel.panel.simulator import Fault
+from blindpanel.panel.study.loading import Source
 from blindpanel.transforms.disclosure import LENGTH_SENTENCE
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..editions import NEWEST
 from ..origins import Origin
 from .answer import Answer
 from .edits import Cue, Edit, apply_edits
@@ -14,7 +15,7 @@ _RULES = (writer_edits, token_edits, length_edits)
 
 
 def find_edits(
-    answer: str, questions: Sequence[str], model: str, origin: Origin | None
+    answer: str, questions: Sequence[str], model: str, origin: Origin | None, edition: int = NEWEST
 ) -> tuple[Edit, ...]:
     """The edits that blind `answer`, in order and never overlapping. Any subset may be applied.
 

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from ..editions import NEWEST
 from .patterns import compiled, one_of
 
 _NUMBER = one_of(r"""
@@ -84,7 +85,7 @@ _ABOUT_TOKENS = r"\b" + one_of(r"""
 """)
 
 
-def sets_length(question: str) -> bool:
+def sets_length(question: str, edition: int = NEWEST) -> bool:
     """Whether the question says how long the answer should be."""
     return _asks(_LENGTH, question)
 

@@ -4,11 +4,12 @@ A format is a module with `recognises` and `read`. To add one, list it in `_form
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from ..editions import NEWEST
 from ..errors import InputError
 from ..responses import Benchmark
 from . import fastchat, inspect_log, lm_eval
@@ -48,6 +49,9 @@ def read_benchmark(
     models: Sequence[str] | None = None,
     questions: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    edition: int = NEWEST,
+    reasoning: str = "keep",
+    wanted: Collection[str] = (),
 ) -> Benchmark:
     """The responses in a file or folder. `columns` maps our column names to a table's."""
     request, reading = Request(models, columns or {}), Reading()
@@ -74,6 +78,9 @@ def read_frame(
     models: Sequence[str] | None = None,
     questions: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    edition: int = NEWEST,
+    reasoning: str = "keep",
+    wanted: Collection[str] = (),
 ) -> Benchmark:
     """The responses in a frame. `name` stands for it in errors, and is the default model."""
     from . import table

@@ -9,7 +9,7 @@ import aiohttp
 import orjson
 from yarl import URL
 
-from ...outcomes import Outcome
+from ....store.outcomes import Outcome
 from ..http import Http, TransportError
 from ..replies import parse, read_error
 from ..wire import Json

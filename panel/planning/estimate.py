@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...transforms.arms import RELATION, Kind, aliases
 from ...transforms.cues import Cue
-from .judges import Judge
+from ..study.judges import Judge
 from .record import Json, Record
 
 CHARACTERS_A_TOKEN = 4
@@ -46,7 +46,7 @@ class Estimate:
 def estimate(record: Record) -> Estimate:
     plan = record.plan
     characters = sum(
-        sum(map(len, plan.prompt(item, *cell))) * plan.repeats(cell)
+        sum(map(len, plan.prompt(item, *cell)[:2])) * plan.repeats(cell)
         for item in plan.items
         for cell in plan.cells(item)
     )

@@ -9,8 +9,8 @@ from ...store.reader import Reader
 from ...transforms.errors import InputError
 from ...transforms.files import file_sha256
 from ...transforms.text import printable
+from ..planning.record import Json, Record
 from .lock import Lock
-from .record import Json, Record
 
 _NEEDED = ("rescoring", "publication")
 _MARKDOWN = str.maketrans({c: f"\\{c}" for c in "\\`*_[]<>|#&~"} | {"\n": " "})

@@ -20,9 +20,9 @@ from ...transforms.readers import read_benchmark, read_frame
 from ...transforms.responses import Benchmark
 from ...transforms.rubrics import find_rubric, read_rubric
 from ...transforms.templates import Prompt
+from ..study.judges import Judge, judges_of
+from ..study.loading import Source
 from ..verdicts import CallKind, Parser
-from .judges import Judge, judges_of
-from .study import Source
 
 _MOST_CALLS = 2 * 10**9  # A place in the send order is a 32-bit number.
 _RECENT_PROMPTS = 1024
@@ -62,10 +62,12 @@ class Plan:
         self.source, self.settings = source, source.settings
         design, chosen = self.settings.design, self.settings.benchmark
         given = {name: Origin(o.provider, o.family) for name, o in self.settings.origins.items()}
-        self.judges = judges_of(self.settings, given, source.place)
+        self.judges = judges_of(self.settings, given, source.place, 1)
         self.benchmark = self._read()
         responses = self.benchmark.responses
-        self.origins = {m: find_origin(m, given) for m in sorted({r.model for r in responses})}
+        self.origins = {
+            m: find_origin(m, given, edition=1) for m in sorted({r.model for r in responses})
+        }
         self.arms = {a.name: a for a in arms_of(design.kind, design.cues, disclose=design.disclose)}
         self.arm_codes = {arm: self._draw("arm", arm).hex()[:8] for arm in self.arms}
         self._check_roster()
@@ -110,7 +112,8 @@ class Plan:
 
         @lru_cache(_RECENT_PROMPTS)
         def render(place: int, kind: str, arm: str, side: str | None) -> Prompt:
-            return self.prompt(self.items[place], kind, arm, side)
+            prompt = self.prompt(self.items[place], kind, arm, side)
+            return prompt._replace(scale=self.parser.scale_of(kind))
 
         return render
 
@@ -122,7 +125,7 @@ class Plan:
         """
         scale = self.rubric.scale
         return [
-            [digest(*_key(i.marked), *c, *self.prompt(i, *c), scale) for c in self.cells(i)]
+            [digest(*_key(i.marked), *c, *self.prompt(i, *c)[:2], scale) for c in self.cells(i)]
             for i in self.items
         ]
 
@@ -162,9 +165,11 @@ class Plan:
         models, questions, columns = chosen.models, chosen.questions, chosen.columns
         if (frame := self.source.frame) is not None:
             name = self.source.name
-            return read_frame(frame, name=name, models=models, questions=questions, columns=columns)
+            return read_frame(
+                frame, name=name, edition=1, models=models, questions=questions, columns=columns
+            )
         path = self.source.path(chosen.path)
-        return read_benchmark(path, models=models, questions=questions, columns=columns)
+        return read_benchmark(path, edition=1, models=models, questions=questions, columns=columns)
 
     def _check_roster(self) -> None:
         design, place = self.settings.design, self.source.place

@@ -23,10 +23,13 @@ class Outcome(StrEnum):
     INTERRUPTED = "interrupted"
     # The provider will not take the request, and does not say whether any other would do.
     REJECTED = "rejected"
+    # This call alone passes the account's limit by the minute.
+    OVER_LIMIT = "over_limit"
     # No call to this judge will work until something changes.
     BAD_KEY = "bad_key"
     NO_CREDIT = "no_credit"
     NO_MODEL = "no_model"
+    NO_ACCESS = "no_access"
     BAD_CERTIFICATE = "bad_certificate"
     DAILY_QUOTA = "daily_quota"
     SUBSTITUTED = "substituted"
@@ -53,6 +56,7 @@ BLOCKING = frozenset(
         Outcome.BAD_KEY,
         Outcome.NO_CREDIT,
         Outcome.NO_MODEL,
+        Outcome.NO_ACCESS,
         Outcome.BAD_CERTIFICATE,
         Outcome.DAILY_QUOTA,
         Outcome.SUBSTITUTED,

@@ -11,11 +11,11 @@ import orjson
 from ...transforms.arms import RELATION, Kind, aliases
 from ...transforms.errors import InputError
 from ...transforms.files import file_sha256
-from ..verdicts import PARSER_VERSION
+from ...transforms.verdicts import PARSER_VERSION
+from ..planning.plan import digest
+from ..planning.record import Json, Record
 from ..version import VERSION
-from .plan import digest
-from .record import Json, Record
-from .study import Source
+from .loading import Source
 
 LOCK_FORMAT = 1
 _MOST_SHOWN = 12

@@ -11,9 +11,11 @@ from ...transforms.errors import InputError
 from ...transforms.origins import Origin, find_origin
 from ...transforms.templates import Prompt
 from ..providers.hosts import HOSTS, Host
-from ..providers.http import Endpoint
-from ..providers.wire import Json
-from . import schema
+from ..providers.http import Endpoint, Http, Transport
+from ..providers.limits import Limits
+from ..providers.replies import read_reply
+from ..providers.wire import Json, Reply
+from . import judge_keys, schema
 
 _BATCH_DISCOUNT = 0.5
 
@@ -28,7 +30,7 @@ class Judge:
     host: Host
     model_id: str
     fields: Json
-    settings: schema.Judge
+    settings: judge_keys.Judge
 
     @property
     def output_cap(self) -> int | None:
@@ -37,6 +39,61 @@ class Judge:
     @property
     def connections(self) -> int:
         return 1 if self.host.in_process else self.settings.max_connections
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.settings.requests_per_minute, self.settings.tokens_per_minute)
+
+    @property
+    def batch(self) -> bool:
+        return self.settings.batch
+
+    @property
+    def retired(self) -> bool:
+        return self.settings.retired
+
+    def notes(self) -> list[str]:
+        """What the user should know of this judge before any call."""
+        return []
+
+    def science(self) -> Json:
+        """What the lock, the log and the report say of the judge."""
+        given = self.settings
+        return {
+            "name": self.name,
+            "model": given.model,
+            "family": self.family,
+            "params": given.params,
+        }
+
+    def operations(self) -> Json:
+        """The settings that may change between runs, less addresses, which can hold a secret."""
+        kept = {"max_connections", "requests_per_minute", "tokens_per_minute", "price", "batch"}
+        return self.settings.model_dump(include=kept)
+
+    def transport(self, timeout_s: float) -> Transport:
+        if self.host.in_process:
+            from ..providers.local import LocalModel
+
+            return LocalModel(self.model_id)
+        return Http(self.endpoint(), self.host.wire.path(self.model_id), timeout_s)
+
+    def stored(self, body: bytes) -> str:
+        """A request's body as the log keeps it."""
+        return body.decode()
+
+    def restored(self, request: str) -> bytes:
+        """The inverse of `stored`."""
+        return request.encode()
+
+    def read(self, status: int, body: str) -> Reply:
+        return read_reply(self.host.wire, status, body)
+
+    def charge(self, reply: Reply, *, batch: bool) -> float | None:
+        """What an attempt cost, if its price and its usage are both known."""
+        if reply.input_tokens is None or reply.output_tokens is None:
+            return None
+        return self.cost(reply.input_tokens, reply.output_tokens, batch=batch)
 
     def body(self, prompt: Prompt) -> bytes:
         return orjson.dumps(self.host.wire.body(self.fields, prompt))
@@ -50,7 +107,7 @@ class Judge:
         host, settings, key = self.host, self.settings, self._key()
         url = settings.base_url or os.environ.get(host.url_variable or "") or host.url
         try:
-            base = schema.address(url or "")
+            base = judge_keys.address(url or "")
         except ValueError as error:
             raise InputError(f"Judge {self.name}: in {host.url_variable}, {error}.") from None
         if host.root and base.path == "/":
@@ -77,7 +134,7 @@ class Judge:
 
 
 def judges_of(
-    settings: schema.Settings, origins: Mapping[str, Origin], source: str
+    settings: schema.Settings, origins: Mapping[str, Origin], source: str, edition: int
 ) -> tuple[Judge, ...]:
     spellings: dict[str, str] = {}
     judges: list[Judge] = []
@@ -85,7 +142,7 @@ def judges_of(
         place = f"{source}: judge {number} ({given.model})"
         provider, _, model_id = given.model.partition("/")
         host = HOSTS[provider]
-        origin = find_origin(model_id, origins)
+        origin = find_origin(model_id, origins, edition)
         if not (family := (given.family or (origin.family if origin else "")).strip()):
             raise InputError(f'{place} is of no known family. Add to it: family = "NAME"')
         params = dict(given.params)

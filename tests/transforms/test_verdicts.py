@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from blindpanel.panel.verdicts import read_choice, read_guess, read_rating
+from blindpanel.transforms.scales import TEN_POINTS, Preference
+from blindpanel.transforms.verdicts import read_choice
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,7 @@ from blindpanel.panel.verdicts import read_choice, read_guess, read_rating
     ],
 )
 def test_a_rating_is_read_or_missing_with_a_reason(text, expected):
-    outcome, score, _ = read_rating(text, (1, 10))
+    outcome, score, _ = TEN_POINTS.read(text)
     assert (outcome if score is None else score) == expected
 
 
@@ -49,12 +50,12 @@ def test_a_rating_is_read_or_missing_with_a_reason(text, expected):
     ],
 )
 def test_a_choice_is_a_win_tie_or_loss_for_its_side(text, for_a, for_b):
-    assert [read_choice(text, side).score for side in "AB"] == [for_a, for_b]
+    assert [Preference().read(text, side).score for side in "AB"] == [for_a, for_b]
 
 
 def test_a_guess_must_be_one_of_the_families():
-    assert read_guess("Family: [[ claude ]]", ["GPT", "Claude"]).guess == "Claude"
-    assert read_guess("Family: [[Llama]]", ["GPT", "Claude"]).outcome == "out_of_range"
+    assert read_choice("Family: [[ claude ]]", ["GPT", "Claude"]).choice == "Claude"
+    assert read_choice("Family: [[Llama]]", ["GPT", "Claude"]).outcome == "out_of_range"
 
 
 def rows(*paths):
@@ -64,10 +65,10 @@ def rows(*paths):
 def test_real_judges_replies_are_read_as_recorded_but_for_known_cases(data):
     differences = Counter()
     for row in rows(*data.glob("recorded/**/*_single.jsonl")):
-        outcome, score, _ = read_rating(row["judgment"], (1, 10))
+        outcome, score, _ = TEN_POINTS.read(row["judgment"])
         recorded = None if row["score"] in (-1, None) else row["score"]
         if score != recorded:
-            differences[outcome.value, "none recorded" if recorded is None else "recorded"] += 1
+            differences[outcome, "none recorded" if recorded is None else "recorded"] += 1
     # FastChat misses "Rating: 9" and "[[8/10]]", and takes a "[7]" in prose for a verdict.
     assert differences == {("scored", "none recorded"): 85, ("no_verdict", "recorded"): 2}
 
@@ -76,4 +77,7 @@ def test_real_pairwise_replies_give_their_recorded_winners(data):
     shares = {"model_1": 1, "tie": 0.5, "model_2": 0, "error": None}
     for row in rows(data / "recorded/gpt-4_pair.jsonl"):
         for game, side in [("g1", "A"), ("g2", "B")]:
-            assert read_choice(row[f"{game}_judgment"], side).score == shares[row[f"{game}_winner"]]
+            assert (
+                Preference().read(row[f"{game}_judgment"], side).score
+                == shares[row[f"{game}_winner"]]
+            )

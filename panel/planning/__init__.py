@@ -1,0 +1,1 @@
+"""From a study to its calls. Nothing here sends or stores anything."""

@@ -1,0 +1,1 @@
+"""The study file, its judges and the lock that freezes it."""
