@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ...transforms.errors import InputError
-from . import audit, design, log, report, running, starting
+from . import audit, design, export, log, power, report, running, starting
 from .terminal import warn
 
 app = typer.Typer(
@@ -28,7 +28,7 @@ for command in (
     starting.fetch,
     design.plan,
     design.show,
-    report.power,
+    power.power,
     design.freeze,
     design.verify,
     running.run,
@@ -37,7 +37,7 @@ for command in (
     log.sql,
     log.import_,
     report.report,
-    report.export,
+    export.export,
     audit.audit,
 ):
     app.command(command.__name__.rstrip("_"))(command)

@@ -1,0 +1,27 @@
+"""The export command."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from .target import Target, existing_log
+from .terminal import say
+
+
+def export(
+    target: Target,
+    out: Annotated[
+        Path | None, Option(help="The folder to write.", show_default="export/ beside the log")
+    ] = None,
+    format: Annotated[
+        Literal["csv", "parquet", "fastchat"],
+        Option(help="Every view as CSV or Parquet, or the scored calls as FastChat judgments."),
+    ] = "csv",
+) -> None:
+    """Write the log's tables for other tools."""
+    from ... import analysis
+
+    log = existing_log(target)
+    paths = analysis.export(log, out or log.parent / "export", format)
+    say("\n".join(map(str, paths)) or "No call has a score yet.")
