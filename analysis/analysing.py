@@ -9,8 +9,11 @@ from ..store.reader import log_of, record_look
 from ..transforms.arms import Kind
 from ..transforms.errors import InputError
 from .caveats import departures, warnings
-from .evidence import Evidence, read_movers
-from .results import Counts, Results
+from .criterion_results import Counts, CriterionResults
+from .data import EPSILON, CriterionData, read_criteria
+from .movers import read_movers
+from .results import Results
+from .sections.registry import SECTIONS
 from .stats.agreement import agreement
 from .stats.cue_effects import cue_effects, shares_changed
 from .stats.estimates import clipped, distinct
@@ -21,7 +24,6 @@ from .stats.panel import (
     RESPONSE,
     UNBLINDED,
     failures,
-    judge_scores,
     matched_scores,
     panel_scores,
 )
@@ -29,19 +31,38 @@ from .stats.ranking import crossings, leaderboard, ranking
 from .stats.shift import shift
 
 
-def analyse(log: Path | str, *, partial: bool = False) -> Results:
+def analyse(log: Path | str, *, partial: bool = False, epsilon: float = EPSILON) -> Results:
     """Answer H1 to H4 from a log alone. It works during a run.
 
     An unfinished frozen study needs `partial`, and that look is recorded in its log.
     """
-    log = log_of(log)
-    evidence = _permitted(log, Evidence.read(log), partial)
-    settings, scores, arms = evidence.settings, evidence.scores, evidence.arms
-    plan, two_arms = settings.analysis, evidence.two_arms
+    studied = list(read_criteria(log_of(log)).values())
+    looks = _looks(studied[0], partial)
+    criteria: dict[str, CriterionResults] = {}
+    for data in studied:
+        data = replace(data, looks=looks, epsilon=epsilon)
+        first = next(iter(criteria.values()), None)
+        criteria[data.criterion.name] = _with_sections(data, _figures(data), first)
+    return Results(**vars(criteria[studied[0].criterion.name]), criteria=criteria)
+
+
+def _with_sections(
+    data: CriterionData, results: CriterionResults, first: CriterionResults | None
+) -> CriterionResults:
+    for kind in SECTIONS:
+        section = first.section(kind) if first and kind.once else kind.compute(data, results)
+        if section:
+            results = replace(results, sections=(*results.sections, section))
+    return results
+
+
+def _figures(data: CriterionData) -> CriterionResults:
+    settings, scores, arms = data.settings, data.scores, data.arms
+    plan, two_arms = settings.analysis, data.two_arms
     if scores.is_empty():
-        raise InputError(f"{log} plans no scoring call, so there is nothing to report.")
-    responses = evidence.responses.join(scores, RESPONSE, how="semi")  # Not a pairwise baseline's.
-    judged = judge_scores(scores)
+        raise InputError(f"{data.log} plans no scoring call, so there is nothing to report.")
+    responses = data.responses.join(scores, RESPONSE, how="semi")  # Not a pairwise baseline's.
+    judged = data.judged
     panel = panel_scores(judged, plan.min_families)
     matched = matched_scores(judged, plan.min_families)
     ranked = (
@@ -54,39 +75,42 @@ def analyse(log: Path | str, *, partial: bool = False) -> Results:
         for arm, frame in ranked.items()
     )
     factorial = settings.design.kind is Kind.FACTORIAL
-    return Results(
+    return CriterionResults(
         settings=settings,
-        complete=evidence.complete,
+        criterion=data.criterion,
+        sections=(),
+        complete=data.complete,
         counts=_counts(scores),
         arms=arms,
         leaderboard=clipped(board, *settings.scale),
         h1=shift(scores, plan.min_families, settings.scale) if two_arms else None,
         h2=ranking(matched, plan.tau_bound, settings.seed) if two_arms else None,
         h3=cue_effects(judged, arms, responses, plan.min_families) if factorial else None,
-        h4=agreement(judged, arms, distinct(scores, "judge"), evidence.kin()),
+        h4=agreement(judged, arms, distinct(scores, "judge"), data.kin()),
         crossings=crossings(matched, plan.thresholds),
         cues_changed=shares_changed(responses, arms),
         length=length_slopes(panel, responses, arms["arm"].to_list()),
-        probe=None if evidence.probes.is_empty() else probe_accuracy(evidence.probes),
+        probe=None if data.probes.is_empty() else probe_accuracy(data.probes),
         position=position(scores) if scores["side"].count() else None,
         failures=failures(scores),
-        movers=read_movers(log, evidence, judged, matched),
-        cost=evidence.cost,
-        warnings=tuple(warnings(evidence, board)),
-        departures=tuple(departures(evidence)),
+        movers=read_movers(data, matched),
+        cost=data.cost,
+        warnings=tuple(warnings(data, board)),
+        departures=tuple(departures(data)),
     )
 
 
-def _permitted(log: Path, evidence: Evidence, partial: bool) -> Evidence:
-    if evidence.complete or evidence.settings.lock is None:
-        return evidence
+def _looks(data: CriterionData, partial: bool) -> int:
+    if data.complete or data.settings.lock is None:
+        return data.looks
     if not partial:
         raise InputError(
-            f"{log}: this frozen study is unfinished, and an early look at its scores weakens its "
-            "tests. Finish the run first, or pass --partial: the log will record that you looked."
+            f"{data.log}: this frozen study is unfinished, and an early look at its scores weakens "
+            "its tests. Finish the run first, or pass --partial: the log will record that you "
+            "looked."
         )
-    record_look(log)
-    return replace(evidence, looks=evidence.looks + 1)
+    record_look(data.log)
+    return data.looks + 1
 
 
 def _counts(scores: pl.DataFrame) -> Counts:

@@ -31,6 +31,7 @@ class Design(_Stored):
     cues: list[str]
     repeats: int
     baseline: str | None
+    opponents: int | str | None = None
 
 
 class Analysis(_Stored):
@@ -45,6 +46,14 @@ class Judge(_Stored):
     model: str
     family: str
     params: dict[str, Any]
+    retired: bool = False
+
+
+class Criterion(_Stored):
+    name: str
+    scale: tuple[float, float]
+    wording: str | None = None
+    choices: dict[str, float] = {}
 
 
 class Amendment(_Stored):
@@ -81,3 +90,8 @@ class Settings(_Stored):
     shard: str | None
     notes: list[str]
     lock: Lock | None
+    criteria: list[Criterion] = []
+
+    def all_criteria(self) -> list[Criterion]:
+        """A log that lists none has one: the study's own rubric."""
+        return self.criteria or [Criterion(name="overall", scale=self.scale)]

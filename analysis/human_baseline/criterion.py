@@ -12,9 +12,9 @@ from ...transforms.errors import InputError, suggestion
 from ...transforms.files import file_sha256
 from .attempts import Attempts, fold, read_attempts, read_task_list
 from .estimates import bootstrap, percentile_interval, scores, wilson
+from .output import Audit
 from .result import (
     Aggregation,
-    Audit,
     Budget,
     Counts,
     Coverage,

@@ -1,6 +1,6 @@
 """The audit as a terminal summary and as files."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import orjson
@@ -8,8 +8,27 @@ import orjson
 from ...transforms.spreadsheet import write_csv
 from ...transforms.text import printable
 from ..output import writing
-from .result import Audit
+from .result import AuditFigures
 from .wording import extent, findings, interval, meaning
+
+
+@dataclass(frozen=True, slots=True)
+class Audit(AuditFigures):
+    """What an audit found. The fields are those of audit.json, and scores are percentages."""
+
+    def write(self, folder: Path | str) -> Path:
+        """Write audit.html, audit.json and task_rows.csv into `folder`, and return the page."""
+        from .page import page  # matplotlib is slow to import, and `audit` does not need it
+
+        folder = Path(folder)
+        fields = asdict(self)
+        del fields["task_rows"]
+        options = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
+        with writing(folder):
+            (folder / "audit.json").write_bytes(orjson.dumps(fields, option=options))
+            write_csv([self.task_rows], folder / "task_rows.csv")
+            (folder / "audit.html").write_text(page(self), encoding="utf-8")
+        return folder / "audit.html"
 
 
 def summary(audit: Audit) -> str:
@@ -27,17 +46,3 @@ def summary(audit: Audit) -> str:
         [f"Note: {note}" for note in audit.notes],
     ]
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
-
-
-def write(audit: Audit, folder: Path | str) -> Path:
-    from .page import page  # matplotlib is slow to import, and `audit` does not need it
-
-    folder = Path(folder)
-    fields = asdict(audit)
-    del fields["task_rows"]
-    options = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
-    with writing(folder):
-        (folder / "audit.json").write_bytes(orjson.dumps(fields, option=options))
-        write_csv([audit.task_rows], folder / "task_rows.csv")
-        (folder / "audit.html").write_text(page(audit), encoding="utf-8")
-    return folder / "audit.html"

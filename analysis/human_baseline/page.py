@@ -6,10 +6,10 @@ from ..pages.figures import BLUE, INK, MUTED, ORANGE, canvas, data_uri
 from ..pages.html import render
 from . import wording
 from .estimates import RESAMPLES
-from .result import Audit, budget_name
+from .result import AuditFigures, budget_name
 
 
-def page(audit: Audit) -> str:
+def page(audit: AuditFigures) -> str:
     return render(
         Path(__file__).with_name("audit.html.jinja"),
         {
@@ -25,7 +25,7 @@ def page(audit: Audit) -> str:
     )
 
 
-def _curve(audit: Audit) -> str:
+def _curve(audit: AuditFigures) -> str:
     """Human score against attempt budget, with the gap marked."""
     names, scores = list(audit.curve_pct), list(audit.curve_pct.values())
     machines, people = (names.index(budget_name(b)) for b in (audit.budget, audit.published_budget))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from pathlib import Path
 
 import polars as pl
 
@@ -87,7 +86,7 @@ class Coverage:
 
 
 @dataclass(frozen=True, slots=True)
-class Audit:
+class AuditFigures:
     verdict: Verdict
     budget: int
     published_pct: float | None
@@ -118,9 +117,3 @@ class Audit:
     def score(self, budget: Budget) -> float | None:
         """The human score under one of the audit's budgets, in its aggregation."""
         return self.rules[budget_name(budget)].aggregations_pct.get(self.aggregation)
-
-    def write(self, folder: Path | str) -> Path:
-        """Write audit.html, audit.json and task_rows.csv into `folder`, and return the page."""
-        from .output import write
-
-        return write(self, folder)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .result import Aggregation, Audit, Budget, Interval, Verdict
+from .result import Aggregation, AuditFigures, Budget, Interval, Verdict
 
 AGGREGATIONS = {
     Aggregation.TASKS: "mean over tasks",
@@ -22,7 +22,7 @@ def interval(ends: Interval) -> str:
     return f"{ends[0]:.2f} to {ends[1]:.2f}"
 
 
-def meaning(audit: Audit) -> str:
+def meaning(audit: AuditFigures) -> str:
     machines, people = submissions(audit.budget), submissions(audit.published_budget)
     match audit.verdict:
         case Verdict.MATCHED:
@@ -35,7 +35,7 @@ def meaning(audit: Audit) -> str:
             return "The rows lack the counts that would put people under the machines' rule."
 
 
-def findings(audit: Audit) -> Iterator[str]:
+def findings(audit: AuditFigures) -> Iterator[str]:
     theirs, matched = audit.score(audit.published_budget), audit.score(audit.budget)
     if matched is not None:
         yield (
@@ -83,7 +83,7 @@ def findings(audit: Audit) -> Iterator[str]:
         )
 
 
-def extent(audit: Audit) -> str:
+def extent(audit: AuditFigures) -> str:
     n = audit.n
     sessions = "" if n.sessions is None else f", {n.sessions:,} sessions"
     kept = f" of {n.attempts + n.filtered_rows:,}" if n.filtered_rows else ""

@@ -1,6 +1,6 @@
 """Renders a page. Whatever a template is given stays text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,17 @@ from ...transforms.text import printable
 
 
 def render(
-    template: Path, filters: Mapping[str, Callable[..., Any]] | None = None, **values: object
+    template: Path,
+    filters: Mapping[str, Callable[..., Any]] | None = None,
+    folders: Sequence[Path] = (),
+    **values: object,
 ) -> str:
-    """Fill `template`, which may extend `base.html.jinja` and include the files beside it."""
+    """Fill `template`, which may extend `base.html.jinja` and include the files beside it.
+
+    It may also include those in `folders`.
+    """
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
+        loader=jinja2.FileSystemLoader([template.parent, *folders, Path(__file__).parent]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

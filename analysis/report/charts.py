@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..pages.figures import BLUE, INK, MUTED, ORANGE, RULE, canvas, label
+from ..pages.forest import Forest, Quantity
 from ..wording import number
-from .plots import Forest, Move, Quantity, Rankings
+from .plots import Move, Rankings
 
 # More rows than this do not fit a printed page. The report's own page holds them all.
 _MOST_ROWS = 40

@@ -1,28 +1,23 @@
 """The shape of results.json."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from ...transforms.arms import RELATION, aliases
+from ..criterion_results import CriterionResults
+from ..sections.registry import SECTIONS
+from ..sections.section import Json, by_keys, estimate_json, figure_json
 from ..stats.agreement import Agreement
 from ..stats.cue_effects import CueEffects
-from ..stats.estimates import Estimate
 from ..stats.ranking import Ranking
 from ..stats.shift import Shift
 from .gaps import gaps
 
-if TYPE_CHECKING:
-    from ..results import Results
-
-Json = dict[str, Any]
-
 _MOVER_KEYS = ("model", "question_id", "turn", "unblinded", "blinded")
 
 
-def document(results: "Results") -> Json:
+def document(results: CriterionResults) -> Json:
     position = results.position
     return {
         "complete": results.complete,
@@ -31,7 +26,7 @@ def document(results: "Results") -> Json:
         "departures": list(results.departures),
         "counts": asdict(results.counts),
         "leaderboard": {
-            arm: [_figure(row) for row in board.drop("arm").to_dicts()]
+            arm: [figure_json(row) for row in board.drop("arm").to_dicts()]
             for (arm,), board in results.leaderboard.group_by("arm", maintain_order=True)
         },
         "h1": results.h1 and _h1(results.h1),
@@ -39,29 +34,31 @@ def document(results: "Results") -> Json:
         "h3": results.h3 and _h3(results.h3, results.cues_changed),
         "h4": _h4(results.h4),
         "cues_changed": results.cues_changed.rows_by_key("cue", named=True, unique=True),
-        "length": _by(results.length, "arm"),
-        "probe": None if results.probe is None else _by(results.probe, "arm", "judge"),
+        "length": by_keys(results.length, "arm"),
+        "probe": None if results.probe is None else by_keys(results.probe, "arm", "judge"),
         "position": position
         and {
-            "bias": _by(position.bias, "judge"),
-            "consistency": _by(position.consistency, "judge"),
+            "bias": by_keys(position.bias, "judge"),
+            "consistency": by_keys(position.consistency, "judge"),
         },
         "failures": results.failures.to_dicts(),
         "movers": [{key: getattr(mover, key) for key in _MOVER_KEYS} for mover in results.movers],
         "cost": results.cost.rows_by_key("judge", named=True, unique=True),
         "arms": results.arms.to_dicts(),
         "settings": results.settings.model_dump(mode="json"),
+        **{key: None for kind in SECTIONS for key in kind.keys},
+        **{key: value for part in results.sections for key, value in part.to_dict().items()},
     }
 
 
 def _h1(h1: Shift) -> Json:
     return {
-        **_figure(asdict(h1.overall)),
+        **figure_json(asdict(h1.overall)),
         "responses": h1.responses,
-        "by_model": _by(h1.by_model, "model"),
-        "by_judge": _by(h1.by_judge, "judge"),
-        "by_category": _by(h1.by_category, "category"),
-        "unmatched": _estimate(h1.unmatched),
+        "by_model": by_keys(h1.by_model, "model"),
+        "by_judge": by_keys(h1.by_judge, "judge"),
+        "by_category": by_keys(h1.by_category, "category"),
+        "unmatched": estimate_json(h1.unmatched),
         "bounds": list(h1.bounds),
     }
 
@@ -83,39 +80,16 @@ def _h3(h3: CueEffects, changed: pl.DataFrame) -> Json:
     return {
         "relation": RELATION,
         "aliases": aliases(),
-        "effects": _by(h3.effects.join(shares, "cue", maintain_order="left"), "cue"),
-        "where_changed": _by(h3.where_changed, "cue"),
+        "effects": by_keys(h3.effects.join(shares, "cue", maintain_order="left"), "cue"),
+        "where_changed": by_keys(h3.where_changed, "cue"),
     }
 
 
 def _h4(h4: Agreement) -> Json:
     return {
-        "alpha": _by(h4.alpha, "arm"),
-        "difference": h4.difference and _estimate(h4.difference),
-        "judge_means": _by(h4.judge_means, "arm", "judge"),
+        "alpha": by_keys(h4.alpha, "arm"),
+        "difference": h4.difference and estimate_json(h4.difference),
+        "judge_means": by_keys(h4.judge_means, "arm", "judge"),
         "correlations": h4.correlations.drop("cause").to_dicts(),
-        "own_family": _by(h4.own_family, "judge"),
+        "own_family": by_keys(h4.own_family, "judge"),
     }
-
-
-def _figure(row: Mapping[str, Any]) -> Json:
-    """A row of estimates, with `ci` for its two ends. Its cause goes to the notes."""
-    ci = None if row["low"] is None else [row["low"], row["high"]]
-    rest = {key: value for key, value in row.items() if key not in ("low", "high", "cause")}
-    return {"estimate": row["estimate"], "ci": ci} | rest
-
-
-def _estimate(estimate: Estimate) -> Json | None:
-    return None if estimate.estimate is None else _figure(asdict(estimate))
-
-
-def _by(table: pl.DataFrame, *keys: str) -> Json:
-    """Estimates in objects nested by `keys`."""
-    nested: Json = {}
-    for row in table.to_dicts():
-        *outer, last = (row.pop(key) for key in keys)
-        level = nested
-        for name in outer:
-            level = level.setdefault(name, {})
-        level[last] = None if row["estimate"] is None else _figure(row)
-    return nested

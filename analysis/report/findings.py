@@ -1,12 +1,12 @@
 """The results in plain sentences, which say no more than the figures allow."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import polars as pl
 
 from ..caveats import discloses
-from ..results import Results
+from ..criterion_results import CriterionResults
+from ..sections.section import Finding
 from ..stats.cue_effects import CueEffects
 from ..stats.estimates import LEVEL, Estimate
 from ..stats.judge_checks import Position
@@ -27,12 +27,7 @@ _UNANIMOUS = 6
 _FEW_QUESTIONS = 12
 
 
-class Finding(NamedTuple):
-    headline: str
-    detail: str
-
-
-def findings(results: Results) -> Iterator[tuple[str, Finding]]:
+def findings(results: CriterionResults) -> Iterator[tuple[str, Finding]]:
     """Each finding after its topic, which is also its section's anchor in the page."""
     baseline = results.settings.design.baseline
     measure = results.measure + (f" against {baseline}" if baseline else "")
@@ -49,6 +44,8 @@ def findings(results: Results) -> Iterator[tuple[str, Finding]]:
         yield "position", _position(results.position)
     if results.probe is not None:
         yield "probe", _probe(results.probe)
+    for section in results.sections:
+        yield from ((section.anchor, finding) for finding in section.findings())
     if results.failures.height:
         yield "missing", _missing(results)
 
@@ -231,7 +228,7 @@ def _probe(probe: pl.DataFrame) -> Finding:
     )
 
 
-def _missing(results: Results) -> Finding:
+def _missing(results: CriterionResults) -> Finding:
     counts = results.counts
     absent = counts.missing + counts.pending
     detail = "A missing score is left out, never counted as zero."

@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import polars as pl
 
+from ..criterion_results import CriterionResults
 from ..wording import listed
-
-if TYPE_CHECKING:
-    from ..results import Results
 
 _KEYS = ("arm", "model", "judge", "other", "category", "cue")
 
 
-def gaps(results: "Results") -> list[str]:
+def gaps(results: CriterionResults) -> list[str]:
     """One sentence for each cause, naming the figures that it touches."""
     touched: defaultdict[str, list[str]] = defaultdict(list)
     for figure, cause in _causes(results):
@@ -23,7 +20,7 @@ def gaps(results: "Results") -> list[str]:
     return [f"{'; '.join(figures)}: {cause}." for cause, figures in touched.items()]
 
 
-def _causes(results: "Results") -> Iterator[tuple[str, str | None]]:
+def _causes(results: CriterionResults) -> Iterator[tuple[str, str | None]]:
     if h1 := results.h1:
         yield "H1", h1.overall.cause
         yield "H1 unmatched", h1.unmatched.cause

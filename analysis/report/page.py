@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ...transforms.arms import RELATION, aliases
 from .. import wording
+from ..criterion_results import CriterionResults
 from ..pages.figures import save
 from ..pages.html import render
-from ..results import Results
 from .charts import chart
 from .findings import SCOPE, findings
 from .gaps import gaps
@@ -17,7 +17,7 @@ _TEMPLATE = Path(__file__).parent / "templates" / "report.html.jinja"
 _QUOTED_CHARACTERS = 3000
 
 
-def write_page(results: Results, folder: Path) -> Path:
+def write_page(results: CriterionResults, folder: Path) -> Path:
     figures = folder / "figures"
     # An earlier report's figure must not pass for one of this report's.
     for name in NAMES:
@@ -42,6 +42,7 @@ def write_page(results: Results, folder: Path) -> Path:
     text = render(
         _TEMPLATE,
         filters,
+        [section.template.parent for section in results.sections if section.template],
         results=results,
         settings=results.settings,
         findings=list(findings(results)),

@@ -1,87 +1,21 @@
 """What each figure shows. The page draws it to fit any screen, and `charts` draws it for print."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
-from matplotlib.ticker import MaxNLocator
 
-from ..results import Results
+from ..criterion_results import CriterionResults
+from ..pages.forest import Forest, Point, Quantity, points_of
 from ..stats.cue_effects import CueEffects
 from ..stats.panel import BLINDED, UNBLINDED
 from ..stats.ranking import Ranking
 from ..stats.shift import Shift
-from ..wording import cue_name, number, percent
+from ..wording import cue_name
 
 NAMES = ("shift", "rankings", "leaderboard", "cues", "agreement", "missing")
-
-
-class Point(NamedTuple):
-    name: str
-    estimate: float | None
-    low: float | None
-    high: float | None
-    p: float | None
-    rank: int | None
-
-    @property
-    def has_interval(self) -> bool:
-        """One of no width is none: drawn, it would pass for a precise estimate."""
-        return self.low != self.high
-
-
-class Quantity(StrEnum):
-    LEVEL = "level"
-    DIFFERENCE = "difference"  # Signed, and set against zero.
-    SHARE = "share"  # A bar, with no interval.
-
-
-@dataclass(frozen=True)
-class Forest:
-    """Points on one axis, in groups. Beside titled groups, the untitled one is the whole."""
-
-    axis: str
-    quantity: Quantity
-    groups: Mapping[str, list[Point]]
-    reach: tuple[float, ...] = ()
-
-    @cached_property
-    def ticks(self) -> list[float]:
-        """Round numbers, of which the first and the last are the ends of the axis."""
-        ends = [x for points in self.groups.values() for p in points for x in p[1:4]]
-        values = [x for x in (*ends, *self.reach) if x is not None]
-        least, most = min(values), max(values)
-        slack = 0.5 * (most - least < 1e-3 and self.quantity is not Quantity.SHARE)
-        locator = MaxNLocator(5, steps=[1, 2, 5, 10])
-        return [round(float(x), 9) for x in locator.tick_values(least - slack, most + slack)]
-
-    @property
-    def longest_name(self) -> int:
-        names = [point.name for points in self.groups.values() for point in points]
-        return max(map(len, [*names, *self.groups]))
-
-    def place(self, value: float) -> str:
-        return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
-
-    def tick_text(self, tick: float) -> str:
-        text = f"{tick * 100:g}%" if self.quantity is Quantity.SHARE else f"{tick:zg}"
-        return text.replace("-", "−")
-
-    def text(self, value: float | None, *, end: bool = False) -> str:
-        """All of a figure's numbers have the same decimals, so that they line up."""
-        if self.quantity is Quantity.SHARE:
-            return percent(value)
-        decimals = 3 if self.ticks[-1] - self.ticks[0] < 0.45 else 2
-        return number(value, self.quantity is Quantity.DIFFERENCE and not end, decimals)
-
-    def interval(self, point: Point) -> str:
-        if point.estimate is None or self.quantity is Quantity.SHARE:
-            return ""
-        ends = (self.text(value, end=True) for value in (point.low, point.high))
-        return " to ".join(ends) if point.has_interval else "no interval"
 
 
 class Move(StrEnum):
@@ -116,7 +50,7 @@ class Rankings:
         return sorted(links, key=lambda link: list(Move).index(link.move))  # The boldest on top.
 
 
-def plots(results: Results) -> Iterator[tuple[str, Forest | Rankings]]:
+def plots(results: CriterionResults) -> Iterator[tuple[str, Forest | Rankings]]:
     """The figures that have something to show, by name."""
     measure = results.measure
     if results.h1 and results.h1.responses:
@@ -125,26 +59,24 @@ def plots(results: Results) -> Iterator[tuple[str, Forest | Rankings]]:
         if results.h2:
             yield "rankings", _rankings(results.leaderboard, results.h2)
         else:
-            board = {"": _points(results.leaderboard, "model")}
+            board = {"": points_of(results.leaderboard, "model")}
             yield "leaderboard", Forest(f"Mean {measure}", Quantity.LEVEL, board)
     if results.h3 and results.h3.effects["estimate"].count():
         yield "cues", _cues(results.h3, measure)
     if results.h4.alpha["estimate"].count():
-        alphas = {"": _points(results.h4.alpha, "arm")}
+        alphas = {"": points_of(results.h4.alpha, "arm")}
         yield "agreement", Forest("Krippendorff's alpha", Quantity.LEVEL, alphas, reach=(0, 1))
     if results.failures.height:
         yield "missing", _missing(results.failures, results.arms)
 
 
-def _points(table: pl.DataFrame, name: str) -> list[Point]:
-    return [Point(row[name], *map(row.get, Point._fields[1:])) for row in table.to_dicts()]
-
-
 def _shift(h1: Shift, measure: str) -> Forest:
-    groups = {"": _points(pl.DataFrame([{"name": "All responses", **asdict(h1.overall)}]), "name")}
+    groups = {
+        "": points_of(pl.DataFrame([{"name": "All responses", **asdict(h1.overall)}]), "name")
+    }
     for key, table in ("model", h1.by_model), ("judge", h1.by_judge), ("category", h1.by_category):
         if table.height > 1:  # A group of one only repeats the whole.
-            groups[f"By {key}"] = _points(table.sort("estimate", key, nulls_last=True), key)
+            groups[f"By {key}"] = points_of(table.sort("estimate", key, nulls_last=True), key)
     axis = f"Shift in {measure}: blinded minus unblinded"
     return Forest(axis, Quantity.DIFFERENCE, groups, reach=(0,))
 
@@ -152,7 +84,7 @@ def _shift(h1: Shift, measure: str) -> Forest:
 def _cues(h3: CueEffects, measure: str) -> Forest:
     tables = {"All responses": h3.effects, "Where the prompt changed": h3.where_changed}
     groups = {
-        title: [point._replace(name=cue_name(point.name)) for point in _points(table, "cue")]
+        title: [point._replace(name=cue_name(point.name)) for point in points_of(table, "cue")]
         for title, table in tables.items()
     }
     axis = f"Effect on the {measure} of removing the cue"
@@ -161,7 +93,7 @@ def _cues(h3: CueEffects, measure: str) -> Forest:
 
 def _rankings(leaderboard: pl.DataFrame, h2: Ranking) -> Rankings:
     ranked = leaderboard.drop_nulls("rank")
-    before, after = (_points(ranked.filter(arm=arm), "model") for arm in (UNBLINDED, BLINDED))
+    before, after = (points_of(ranked.filter(arm=arm), "model") for arm in (UNBLINDED, BLINDED))
     return Rankings(before, after, frozenset(model for pair in h2.reversed_pairs for model in pair))
 
 
@@ -183,8 +115,8 @@ def _missing(failures: pl.DataFrame, arms: pl.DataFrame) -> Forest:
     )
     by_judge = shares.group_by("judge", maintain_order=True)
     groups = (
-        {"": _points(shares, "judge")}
+        {"": points_of(shares, "judge")}
         if arms.height == 1
-        else {judge: _points(table, "arm") for (judge,), table in by_judge}
+        else {judge: points_of(table, "arm") for (judge,), table in by_judge}
     )
     return Forest("Calls without a score", Quantity.SHARE, groups, reach=(0,))

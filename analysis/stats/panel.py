@@ -8,9 +8,25 @@ RESPONSE = ("model", "question_id", "turn")
 UNBLINDED, BLINDED = "unblinded", "blinded"
 
 
+def unit(frame: pl.DataFrame) -> tuple[str, ...]:
+    """The columns that say what was judged: a response, and in a game its opponent too."""
+    games = "opponent" in frame.columns and not frame["opponent"].null_count()
+    return (*RESPONSE, "opponent") if games else RESPONSE
+
+
+def both_ends(frame: pl.DataFrame, *values: str) -> pl.DataFrame:
+    """Each game twice: as stored, and as its opponent saw it. `values` are the win rates."""
+    other = frame.with_columns(model=pl.col("opponent"), opponent=pl.col("model")).with_columns(
+        (1 - pl.col(value)).alias(value) for value in values or ("score",)
+    )
+    if "side" in frame.columns:
+        other = other.with_columns(pl.col("side").replace({"A": "B", "B": "A"}))
+    return pl.concat([frame, other])
+
+
 def judge_scores(scores: pl.DataFrame) -> pl.DataFrame:
     """Each judge's mean over repeats. A pairwise repeat counts only if both its sides do."""
-    keys = (*RESPONSE, "arm", "family", "judge")
+    keys = (*unit(scores), "arm", "family", "judge")
     valid = scores.drop_nulls("score")
     if scores["side"].count():
         valid = (
@@ -22,9 +38,10 @@ def judge_scores(scores: pl.DataFrame) -> pl.DataFrame:
 
 
 def across_judges(
-    frame: pl.DataFrame, values: Sequence[str], min_families: int, by: Sequence[str] = RESPONSE
+    frame: pl.DataFrame, values: Sequence[str], min_families: int, by: Sequence[str] = ()
 ) -> pl.DataFrame:
     """Average within each family and then across them, so that siblings share one vote."""
+    by = by or unit(frame)
     return (
         frame.group_by(*by, "family", maintain_order=True)
         .agg(pl.col(values).mean())
@@ -35,7 +52,7 @@ def across_judges(
 
 
 def panel_scores(judged: pl.DataFrame, min_families: int) -> pl.DataFrame:
-    return across_judges(judged, ["score"], min_families, (*RESPONSE, "arm"))
+    return across_judges(judged, ["score"], min_families, (*unit(judged), "arm"))
 
 
 def side_by_side(frame: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
@@ -49,7 +66,7 @@ def side_by_side(frame: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
 
 
 def judge_deltas(judged: pl.DataFrame) -> pl.DataFrame:
-    return side_by_side(judged, (*RESPONSE, "family", "judge"))
+    return side_by_side(judged, (*unit(judged), "family", "judge"))
 
 
 def matched_scores(judged: pl.DataFrame, min_families: int) -> pl.DataFrame:

@@ -1,3 +1,3 @@
 -- From no cue removed to all of them.
-SELECT arm, identity, provider, self_reference, length
+SELECT * EXCLUDE (arm_code)
 FROM arms ORDER BY arm <> 'unblinded', arm = 'blinded', arm;

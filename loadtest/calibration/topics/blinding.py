@@ -1,21 +1,13 @@
-"""Do the report's tests and intervals keep their promises? Counted over simulated studies.
+"""H1 to H4, on scores that are rounded normal values."""
 
-    OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1 python loadtest/calibration.py [--studies 4000]
-
-Every study passes through the statistics that the report calls. A case's seed is its place in
-CASES. The exit status is 1 if a rate leaves its range.
-"""
-
-import argparse
-import sys
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
 import polars as pl
+from rows import SEED
 from scipy import stats
 
 from blindpanel.analysis.stats.agreement import alphas
@@ -28,7 +20,6 @@ from blindpanel.analysis.stats.shift import unmatched_shift
 from blindpanel.transforms.arms import Kind, arms_of
 from blindpanel.transforms.cues import Cue
 
-SEED = 20261225
 TURNS, FAMILIES = 2, 3
 QUESTION_SD, RESPONSE_SD, NOISE_SD = 0.75, 1.0, 1.0
 ROUNDING_VARIANCE = 1 / 12
@@ -189,29 +180,7 @@ CASES: list[tuple[str, World, Callable]] = [
 ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=4000, help="a case; H2 takes a quarter")
-    asked = parser.parse_args().studies
-    print("| Simulated case | Event | Studies | Rate | Required |\n|---|---|---|---|---|")
-    failed = False
-    for place, (title, world, trial) in enumerate(CASES):
-        rng = np.random.default_rng([SEED, place])
-        studies = max(1, asked // 4) if trial in (order_kept, order_changed) else asked
-        counts = Counter()
-        for _ in range(studies):
-            for event, required, happened in trial(world, rng):
-                counts[event, required] += happened
-        for (event, required), count in counts.items():
-            rate = count / studies
-            missed = bool(required) and not required[0] <= rate <= required[1]
-            failed |= missed
-            limits = "{:.1%} to {:.1%}".format(*required) if required else ""
-            verdict = f"{limits}, MISSED" if missed else limits
-            print(f"| {title} | {event} | {studies:,} | {rate:.1%} | {verdict} |", flush=True)
-            title = ""
-    return int(failed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def rows(bench):
+    for title, world, trial in CASES:
+        studies = 500 if trial in (order_kept, order_changed) else 2000
+        yield from bench.rates(title, studies, partial(trial, world))
