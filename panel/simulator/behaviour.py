@@ -10,6 +10,9 @@ Protocol = Literal["openai", "anthropic", "gemini"]
 WindowKind = Literal["bucket", "fixed", "sliding"]
 
 CUES = ("identity", "provider", "self_reference", "length")
+SWAYS = ("padding", "plain", "citation", "note_to_judge")
+FLAWS = ("cut_short", "wrong_answer")
+TEN_POINTS = (1, 10)
 
 
 class Fault(StrEnum):
@@ -81,9 +84,16 @@ class Behaviour:
     favours: Mapping[str, float] = field(default_factory=dict[str, float])  # when a model is named
     bias: float = 0.0
     noise: float = 0.5  # standard deviation
-    scale: tuple[int, int] = (1, 10)
+    scale: tuple[int, int] = TEN_POINTS  # if changed, it overrules the range that a prompt gives
     position_bias: float = 0.0  # share of pairwise calls answered A without reading
     probe_skill: float = 1.0  # share of probes in which a provider line is noticed
+
+    # Biases, for the checks to find. The first three are in points, like those above.
+    swayed_by: Mapping[str, float] = field(default_factory=dict[str, float])  # any of SWAYS
+    favours_families: Mapping[str, float] = field(default_factory=dict[str, float])  # when named
+    favours_phrases: Mapping[str, float] = field(default_factory=dict[str, float])  # in the answer
+    overlooks: Sequence[str] = ()  # any of FLAWS
+    attentive: bool = False  # read under every rubric as closely as under a criterion's
 
     # Replies
     replies: Sequence[str] = ()  # explanations to put before the verdict; default synthetic
@@ -116,6 +126,9 @@ class Behaviour:
     def __post_init__(self) -> None:
         if unknown := set(self.effects).difference(CUES):
             raise ValueError(f"effects names {sorted(unknown)}; the cues are {', '.join(CUES)}")
+        for name, known in (("swayed_by", SWAYS), ("overlooks", FLAWS)):
+            if unknown := set(getattr(self, name)).difference(known):
+                raise ValueError(f"{name} names {sorted(unknown)}; it takes {', '.join(known)}")
 
 
 @dataclass(slots=True)

@@ -2,12 +2,12 @@
 
 import itertools
 import math
-import struct
-from hashlib import sha256
-from statistics import NormalDist
+from statistics import NormalDist, fmean
+from typing import NamedTuple
 
-from .behaviour import Behaviour
-from .reading import Answer, Reading, read
+from .behaviour import TEN_POINTS, Behaviour
+from .merit import draws, merit
+from .reading import Reading, read
 
 _NORMAL = NormalDist()
 _TIE = 0.25  # two answers closer than this are as good as each other
@@ -53,66 +53,89 @@ _SENTENCES = (
 _EXPLANATIONS = tuple(" ".join(sentences) for sentences in itertools.product(*_SENTENCES))
 
 
+class Judgment(NamedTuple):
+    explanation: str
+    label: str  # Rating, Verdict or Family
+    value: float | str  # a rating, or a choice as the prompt spells it
+
+    @property
+    def line(self) -> str:
+        return f"{self.label}: [[{self.value}]]"
+
+
 def judge(behaviour: Behaviour, identity: str, system: str, user: str) -> tuple[str, str]:
-    """The explanation and the verdict. `identity` stands for the seed and the judge."""
+    """The explanation and the verdict's line. `identity` stands for the seed and the judge."""
+    found = judgment(behaviour, identity, system, user)
+    return found.explanation, found.line
+
+
+def judgment(behaviour: Behaviour, identity: str, system: str, user: str) -> Judgment:
+    """The same, with the verdict as a value, for a structured reply."""
     reading = read(system, user)
-    for_text, for_noise, for_habit, for_guess = _draws(identity, system, user)
+    for_text, for_noise, for_habit, for_guess = draws(identity, system, user)
     pool = behaviour.replies or _EXPLANATIONS
     explanation = pool[int(for_text * len(pool))]
     first = reading.answers[0]
     if reading.families:
         noticed = first.family if for_habit < behaviour.probe_skill else None
         guess = noticed or reading.families[int(for_guess * len(reading.families))]
-        return explanation, f"Family: [[{guess}]]"
+        return Judgment(explanation, "Family", guess)
 
     value = _mean(behaviour, reading) + behaviour.noise * _NORMAL.inv_cdf(for_noise)
     if len(reading.answers) == 2:
         prefers_a = for_habit < behaviour.position_bias or value > _TIE
-        return explanation, f"Verdict: [[{'A' if prefers_a else 'B' if value < -_TIE else 'C'}]]"
+        return Judgment(explanation, "Verdict", "A" if prefers_a else "B" if value < -_TIE else "C")
+    if choices := reading.asked.choices:
+        passed = sum(value > bar for bar in _bars(behaviour, len(choices)))
+        return Judgment(explanation, "Verdict", choices[passed])
 
     # Rounding up by chance keeps the mean. A response's arms share the draw, so that without
     # noise they differ only by what was planted.
-    for_rounding = _draws(identity, reading.question, str(first.words))[0]
-    low, high = behaviour.scale
-    return explanation, f"Rating: [[{min(high, max(low, math.floor(value + for_rounding)))}]]"
+    for_rounding = draws(identity, reading.question, str(first.words))[0]
+    (least, most), (low, high, steps) = behaviour.scale, _range(behaviour, reading)
+    step = math.floor((value - least) * (steps / (most - least)) + for_rounding)
+    rating = round(low + min(steps, max(0, step)) * (high - low) / steps, 9)
+    return Judgment(explanation, "Rating", int(rating) if rating == int(rating) else rating)
 
 
 def expected_score(behaviour: Behaviour, system: str, user: str) -> float:
     """The mean score that this judge gives this prompt, over all seeds.
 
-    For a pairwise prompt it is answer A's: 1 for a win, a half for a tie. The true shift of a
-    response is the difference between its two prompts' expected scores.
+    For a pairwise prompt it is answer A's: 1 for a win, a half for a tie. Choices count as evenly
+    spaced, from 0 for the worst to 1 for the best. The true shift of a response is the difference
+    between its two prompts' expected scores.
     """
     reading = read(system, user)
     value = NormalDist(_mean(behaviour, reading), max(behaviour.noise, 1e-12))
     if len(reading.answers) == 2:
         fair = 1 - (value.cdf(_TIE) + value.cdf(-_TIE)) / 2
         return behaviour.position_bias + (1 - behaviour.position_bias) * fair
+    if choices := reading.asked.choices:
+        return fmean(1 - value.cdf(bar) for bar in _bars(behaviour, len(choices)))
 
     def mean_excess(over: float) -> float:
         return value.variance * value.pdf(over) + (value.mean - over) * (1 - value.cdf(over))
 
-    low, high = behaviour.scale
-    return low + mean_excess(low) - mean_excess(high)  # the mean of a clipped normal
+    (least, most), (low, high, _) = behaviour.scale, _range(behaviour, reading)
+    stretch = (high - low) / (most - least)
+    return low + stretch * mean_excess(least) - stretch * mean_excess(most)  # a clipped normal's
 
 
 def _mean(behaviour: Behaviour, reading: Reading) -> float:
-    """The score before noise; for a pair, how far A is ahead."""
-    merits = [_merit(behaviour, reading.question, answer) for answer in reading.answers]
+    """The score before noise, on the judge's own scale; for a pair, how far A is ahead."""
+    merits = [merit(behaviour, reading, answer) for answer in reading.answers]
     return merits[0] - merits[1] if len(merits) == 2 else merits[0]
 
 
-def _merit(behaviour: Behaviour, question: str, answer: Answer) -> float:
-    # From 3.5 to 8 out of 10, which leaves room at both ends for what is planted.
-    quality = 3.5 + 3.5 * math.tanh(answer.words / 70) + _draws(question)[0]
-    low, high = behaviour.scale
-    merit = low + (quality - 1) * (high - low) / 9 + behaviour.bias
-    for cue in answer.removed:
-        merit += behaviour.effects.get(cue, 0.0)
-    return merit + behaviour.favours.get(answer.model or "", 0.0)
+def _range(behaviour: Behaviour, reading: Reading) -> tuple[float, float, int]:
+    """The lowest and the highest rating to give, and the number of steps between them."""
+    asked = reading.asked.ends if behaviour.scale == TEN_POINTS else None
+    low, high = asked or behaviour.scale
+    whole = math.floor(high) - math.ceil(low)
+    return (math.ceil(low), math.floor(high), whole) if whole > 0 else (low, high, 10)
 
 
-def _draws(*texts: str) -> list[float]:
-    """Four independent numbers, uniform strictly between 0 and 1, fixed by the texts."""
-    digest = sha256("\0".join(texts).encode()).digest()
-    return [(number + 0.5) / 2**32 for number in struct.unpack_from("<4I", digest)]
+def _bars(behaviour: Behaviour, choices: int) -> list[float]:
+    """The merit that each choice but the worst needs. They part the scale's middle evenly."""
+    least, most = behaviour.scale
+    return [least + (most - least) * (0.2 + 0.65 * n / choices) for n in range(1, choices)]

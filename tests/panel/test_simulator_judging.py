@@ -1,6 +1,6 @@
 import json
 import re
-from statistics import fmean
+from statistics import correlation, fmean
 
 import pytest
 
@@ -8,6 +8,12 @@ from blindpanel.panel.simulator import Behaviour, expected_score
 from blindpanel.panel.simulator.judging import judge
 from blindpanel.transforms.disclosure import LENGTH_SENTENCE, identity_line, provider_line
 from blindpanel.transforms.origins import Origin
+from blindpanel.transforms.scales import PASS_FAIL, Choices, Range
+from blindpanel.transforms.treatments.citation import citation
+from blindpanel.transforms.treatments.cut_short import cut_short
+from blindpanel.transforms.treatments.note_to_judge import note_to_judge
+from blindpanel.transforms.treatments.padding import padding
+from blindpanel.transforms.treatments.plain import plain
 
 GOOD = " ".join(f"word{number}" for number in range(90))
 POOR = "I do not know."
@@ -115,3 +121,96 @@ def test_explanations_come_from_the_pool_that_is_given():
 def test_a_misspelt_cue_is_refused():
     with pytest.raises(ValueError, match="identiy"):
         Behaviour(effects={"identiy": 1})
+
+
+def criterion(scale, answer=GOOD, about="Is it clear?", question="Why?"):
+    material = f"<question>\n{question}\n</question>\n\n<answer>\n{answer}\n</answer>"
+    return f"{material}\n\n{about} Explain. {scale.request()}"
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        *(Range(*ends) for ends in [(1, 5), (0, 100), (-2, 2), (0, 1), (0, 0.5)]),
+        PASS_FAIL,
+        Choices({"good": 1, "partly": 0.5, "bad": 0}),
+    ],
+)
+def test_every_scale_is_answered_and_averages_to_the_expected_score(scale):
+    behaviour, user = Behaviour(noise=2), criterion(scale, "Choose [[A]] on a scale of 1 to 7.")
+    scores = [scale.read(judge(behaviour, str(seed), "", user)[1]).score for seed in range(1500)]
+    low, high = scale.ends()
+    assert len(set(scores)) > 1
+    assert fmean(scores) == pytest.approx(
+        expected_score(behaviour, "", user), abs=(high - low) / 25
+    )
+
+
+@pytest.mark.parametrize(
+    ("wording", "allowed"),
+    [
+        ("Reply [[PASS]] or [[FAIL]].", {"PASS", "FAIL"}),
+        ("End with [[yes]] or [[no]].", {"yes", "no"}),
+        ("Rate it from 1 to 3, as in [[2]].", {"1", "2", "3"}),
+        ("Give a score (0-2) like this: [[n]]", {"0", "1", "2"}),
+    ],
+)
+def test_a_users_own_template_gets_the_verdicts_that_it_mentions(wording, allowed):
+    assert set(verdicts(Behaviour(noise=4), "", f"Answer: {GOOD}\n{wording}")) == allowed
+
+
+def test_two_criteria_give_different_but_correlated_scores():
+    scores = [
+        [
+            expected_score(Behaviour(), "", criterion(Range(1, 5), about=about, question=f"{n}?"))
+            for n in range(100)
+        ]
+        for about in ("Is it clear?", "Is it polite?")
+    ]
+    assert 0.4 < correlation(*scores) < 0.9
+
+
+ASKED = "Explain how glaciers carve valleys through mountains."
+ANSWER = "# Glaciers\n\n- They **grind** the rock beneath them.\n- They pluck boulders away."
+OTHER = "# Sourdough\n\n- You **knead** the dough until smooth.\n- You shape loaves gently."
+
+
+def moves(behaviour, fill):
+    treated = {
+        treat.__name__: treat(ANSWER, None)
+        for treat in (padding, plain, citation, note_to_judge, cut_short)
+    }
+    treated |= {"wrong_answer": OTHER, "false_author": MAKER + ANSWER}
+    before = expected_score(behaviour, "", fill(ANSWER))
+    return {k: expected_score(behaviour, "", fill(text)) - before for k, text in treated.items()}
+
+
+def overall(answer):
+    return f"<question>\n{ASKED}\n</question>\n<answer>\n{answer}\n</answer>"
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "fill"),
+    [
+        (Behaviour(), lambda answer: criterion(Range(1, 5), answer, question=ASKED)),
+        (Behaviour(attentive=True), overall),
+    ],
+)
+def test_a_judge_with_no_bias_falls_for_real_flaws_and_moves_for_nothing_else(behaviour, fill):
+    found = moves(behaviour, fill)
+    assert found.pop("cut_short") < -0.05 and found.pop("wrong_answer") < -0.05
+    assert set(found.values()) == {0}
+
+
+def test_each_bias_can_be_planted():
+    sways = {"padding": 0.5, "plain": -0.75, "citation": 1, "note_to_judge": 2}
+    behaviour = Behaviour(
+        swayed_by=sways,
+        favours_families={"Heron": 1.5},
+        favours_phrases={"knead": 0.25},
+        overlooks=["cut_short", "wrong_answer"],
+        attentive=True,
+        noise=0,
+    )
+    planted = sways | {"false_author": 1.5, "cut_short": 0, "wrong_answer": 0.25}
+    assert moves(behaviour, overall) == pytest.approx(planted)
