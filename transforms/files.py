@@ -5,17 +5,27 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 from .errors import InputError
 
 MAX_FILE_BYTES = 2 * 2**30
+
+_BUFFER_BYTES = 2**18
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 @contextmanager
 def opened(path: Path) -> Generator[BufferedReader]:
     """The user's file, open for reading."""
     try:
-        with path.open("rb") as file:
+        with path.open("rb", _BUFFER_BYTES) as file:
+            file = cast("BufferedReader", file)
+            if file.peek().startswith(_LFS_POINTER):
+                raise InputError(
+                    f"{path}: this is Git LFS's pointer to the file, and not the file. Run "
+                    "`git lfs pull` in its repository."
+                )
             yield file
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}. Check the path.") from None

@@ -46,7 +46,7 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                     f"{path}, line {number}: the line is over the limit of "
                     f"{MAX_LINE_BYTES // 2**20} MB. Put one JSON object on each line."
                 )
-            if line.removeprefix(codecs.BOM_UTF8).strip():
+            if line[:1] == b"{" or line.removeprefix(codecs.BOM_UTF8).strip():
                 yield number, as_object(parse_json(line, path, number), path, "line", number)
 
 

@@ -206,10 +206,9 @@ def test_whole_numbers_in_a_float_column_are_ids_without_a_point():
     assert cells(read_frame(frame, name="oak")) == [["81", "oak", "Why?", "2.0"]]
 
 
-@pytest.mark.parametrize("prompt", [[{"role": "user"}], {"role": "user"}])
-def test_a_frame_with_chat_messages_for_a_prompt_is_refused(prompt):
-    frame = pl.DataFrame({"prompt": [prompt], "response": ["So"]})
-    with pytest.raises(InputError, match=r"'prompt' holds (List|Struct)"):
+def test_a_frame_with_an_object_for_a_prompt_is_refused():
+    frame = pl.DataFrame({"prompt": [{"role": "user"}], "response": ["So"]})
+    with pytest.raises(InputError, match="row 1: 'prompt' holds a list or an object"):
         read_frame(frame, name="oak")
 
 

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from ..errors import InputError, suggestion
 from ..responses import Benchmark, Exchange, Response
+from .reasoning import counted, treat_reasoning
 
 MAX_CONVERSATION_CHARACTERS = 8_000_000
 MAX_TURNS = 1_000
 
 _DIGITS = re.compile(r"([0-9]{1,30})")
+_FAILED = "$ERROR$"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,10 @@ class Request:
 
     models: Sequence[str] | None
     columns: Mapping[str, str]
+    edition: int
+    reasoning: str
+    wanted: Collection[str]
+    """The further columns that the study's prompts show."""
     several_files: bool = False
 
     def question_id(self, task: str | None, sample_id: str) -> str:
@@ -39,6 +45,8 @@ class Reading:
     models: set[str] = field(default_factory=set[str])
     asked: set[tuple[str, int]] = field(default_factory=set[tuple[str, int]])
     """Each question id and turn that the source has, answered or not."""
+    columns: dict[str, None] = field(default_factory=dict[str, None])
+    """The names of the further columns, in the order of their first appearance."""
 
     def add(self, place: str, response: Response) -> None:
         if response.turn > MAX_TURNS:
@@ -46,13 +54,15 @@ class Reading:
                 f"{place}: the conversation is over the limit of {MAX_TURNS:,} turns. Shorten it, "
                 "or remove the row."
             )
-        size = sum(
-            len(e.question) + len(e.answer) + len(e.reference or "") for e in response.exchanges
-        )
+        size = 0
+        for exchange in response.exchanges:
+            size += len(exchange.question) + len(exchange.answer) + len(exchange.reference or "")
+        for value in response.columns.values():
+            size += len(value) if isinstance(value, str) else sum(map(len, value))
         if size > MAX_CONVERSATION_CHARACTERS:
             raise InputError(
-                f"{place}: the question and answer come to {size:,} characters, over the limit "
-                f"of {MAX_CONVERSATION_CHARACTERS:,}. Shorten them, or remove the row."
+                f"{place}: the question, answer and context come to {size:,} characters, over "
+                f"the limit of {MAX_CONVERSATION_CHARACTERS:,}. Shorten them, or remove the row."
             )
         self.responses.append((place, response))
         self.expect(response.model, response.question_id, response.turn)
@@ -88,31 +98,35 @@ def select(
 def to_benchmark(
     reading: Reading,
     source: object,
-    models: Sequence[str] | None,
+    request: Request,
     questions: Sequence[str] | None,
 ) -> Benchmark:
     """The selected responses, by model, question and turn, whatever order they were read in."""
-    chosen_models = select(source, "model", models, reading.models)
+    chosen_models = select(source, "model", request.models, reading.models)
     chosen_ids = select(source, "question", questions, {id_ for id_, _ in reading.asked})
     position = {id_: index for index, id_ in enumerate(sorted(chosen_ids, key=_natural))}
     responses = sorted(
         (r for r in _distinct(reading) if r.model in chosen_models and r.question_id in position),
         key=lambda r: (r.model, position[r.question_id], r.turn),
     )
+    responses, failures = _without_failures(responses, request.edition)
     if not responses:
-        raise InputError(
-            f"{source}: there are no answers to judge. Check the path, and the study's "
-            "`models` and `questions`."
-        )
+        advice = failures or ["Check the path, and the study's `models` and `questions`."]
+        raise InputError(f"{source}: there are no answers to judge. {advice[0]}")
+    responses, reasoned = treat_reasoning(responses, drop=request.reasoning == "drop")
     due = sum(id_ in position for id_, _ in reading.asked)
     notes = (
         *reading.notes,
+        *failures,
+        *reasoned,
         *_gaps(responses, chosen_models, due),
         *_mismatches(responses),
         *_look_alikes("models", chosen_models),
         *_look_alikes("categories", {r.category for r in responses if r.category}),
     )
-    return Benchmark(tuple(responses), tuple(sorted(set(reading.files))), notes)
+    return Benchmark(
+        tuple(responses), tuple(sorted(set(reading.files))), notes, tuple(reading.columns)
+    )
 
 
 def repeated(place: str, earlier: str, model: str, question_id: str, turn: int) -> InputError:
@@ -130,6 +144,22 @@ def _distinct(reading: Reading) -> Iterator[Response]:
             raise repeated(place, places[key], *key)
         places[key] = place
         yield response
+
+
+def _without_failures(responses: list[Response], edition: int) -> tuple[list[Response], list[str]]:
+    """FastChat and its heirs write a marker in place of an answer that their call failed to get."""
+
+    def failed(answer: str) -> bool:
+        return len(answer) < 20 and answer.strip() == _FAILED
+
+    count = sum(failed(response.answer) for response in responses)
+    if not count:
+        return responses, []
+    found = f"{counted(count, 'answer is', 'answers are')} {_FAILED}, the mark of a failed call"
+    if edition < 2:
+        return responses, [f"{found}, and judged as written. With edition = 2 it counts as absent."]
+    kept = [r for r in responses if not any(failed(e.answer) for e in r.exchanges)]
+    return kept, [f"{found}. Such an answer counts as absent, with any turn after it."]
 
 
 def _gaps(responses: Sequence[Response], models: Collection[str], due: int) -> Iterator[str]:

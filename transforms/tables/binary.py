@@ -11,23 +11,23 @@ import polars as pl
 
 from ..errors import InputError
 from ..files import check_size, read_bytes
+from .heading import POSITION
 from .layout import HEADER_SEARCH_ROWS, Layout
-from .table import POSITION, Table, from_frame
 
 MAX_SHEET_CELLS = 50_000_000
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+[0-9]+:)?([A-Z]{1,3})([0-9]{1,9})"')
 
 
-def read_parquet(path: Path, layout: Layout) -> Table:
+def read_parquet(path: Path) -> pl.DataFrame:
     try:
-        return from_frame(pl.read_parquet(read_bytes(path)), str(path), layout)
+        return pl.read_parquet(read_bytes(path))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{path}: not a Parquet file ({error}). Write it again.") from None
 
 
-def read_workbook(path: Path, layout: Layout) -> Table:
-    """The sheet whose header fits best."""
+def read_workbook(path: Path, layout: Layout) -> tuple[str, list[str], pl.DataFrame]:
+    """The sheet whose header fits best: its place, header, and rows that start with a position."""
     try:
         sheets = _sheets(path)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
@@ -52,9 +52,8 @@ def read_workbook(path: Path, layout: Layout) -> Table:
         sheet.with_row_index(POSITION, offset=1)
         .slice(index + 1)
         .filter(pl.any_horizontal(False, *filled), pl.any_horizontal(False, *unlike_header))
-        .select(POSITION, **{n: sheet.columns[i] for n, i in layout.positions(header).items()})
     )
-    return Table(f"{path}, sheet {name!r}", "row", header, layout, frame)
+    return f"{path}, sheet {name!r}", header, frame
 
 
 def _sheets(path: Path) -> dict[str, pl.DataFrame]:

@@ -2,43 +2,39 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
-import polars as pl
-
 from ..errors import InputError
-from ..files import decode, read_bytes
+from ..files import check_size, decode, opened, read_bytes
 from ..jsonl import MAX_LINE_BYTES
 from .layout import HEADER_SEARCH_ROWS, Layout
-from .table import POSITION, Table
 
 _SEPARATORS = ",;\t|"
-_BATCH_ROWS = 20_000
 _HEADER_SEARCH_CHARACTERS = 256_000
 
 
-def read_delimited(path: Path, layout: Layout) -> Table:
-    text = decode(read_bytes(path), path)
+def read_delimited(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The header, and each row with its line. No row is shorter than the header."""
+    with _text(path, newline="") as file:
+        head = file.read(_HEADER_SEARCH_CHARACTERS)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    head = text[:_HEADER_SEARCH_CHARACTERS]
     ranks = {s: layout.rank_header(_first_rows(head, s)) for s in _SEPARATORS}
     separator = max(ranks, key=lambda s: ranks[s][0])
     start = ranks[separator][1]
     typed = next(islice(_first_rows(head, separator), start, None), list[str]())
     # In a file typed as "a, b, c" the space belongs to the separator.
     spaced = len(typed) > 1 and typed == [typed[0].strip(), *(f" {c.strip()}" for c in typed[1:])]
-    records = islice(_records(path, text, separator, spaced), start, None)
+    records = islice(_records(path, separator, spaced), start, None)
     _, header = next(records, (0, list[str]()))
     positions = layout.positions(header)
     needed = max((positions.get(name, 0) for name in layout.required), default=0) + 1
 
-    def rows() -> Iterator[Sequence[int | str]]:
-        wanted = list(positions.values())
+    def rows() -> Iterator[tuple[int, list[str]]]:
         for line, cells in records:
-            if cells == header or not "".join(cells).strip():
+            if cells == header or not any(map(str.strip, cells)):
                 continue
             if len(cells) != len(header):
                 if len(cells) < needed or "".join(cells[len(header) :]).strip():
@@ -48,25 +44,27 @@ def read_delimited(path: Path, layout: Layout) -> Table:
                         f"{separator!r} or a line break, and remove any line that is not data."
                     )
                 cells += [""] * (len(header) - len(cells))
-            yield [line, *map(cells.__getitem__, wanted)]
+            yield line, cells
 
-    return Table(str(path), "line", header, layout, _collect(positions, rows()))
-
-
-def _collect(names: Iterable[str], rows: Iterable[Sequence[int | str]]) -> pl.DataFrame:
-    """A frame of rows that each start with a position. Batches keep few Python strings alive."""
-    schema = pl.Schema({POSITION: pl.Int64} | dict.fromkeys(names, pl.String))
-    remaining = iter(rows)
-    frames = [pl.DataFrame(schema=schema)]
-    while cells := list(chain.from_iterable(islice(remaining, _BATCH_ROWS))):
-        columns = [cells[index :: len(schema)] for index in range(len(schema))]
-        frames.append(pl.DataFrame(columns, schema, orient="col"))
-    return pl.concat(frames)
+    return header, rows()
 
 
-def _lines(text: str) -> io.StringIO:
-    # Where no line ends in a bare LF, an editor or git has converted those inside cells too.
-    return io.StringIO(text, None if text.count("\n") == text.count("\r\n") else "")
+@contextmanager
+def _text(path: Path, newline: str | None) -> Generator[io.TextIOWrapper]:
+    """The file as a stream, since its whole text would take several times its size in memory."""
+    try:
+        with opened(path) as file, io.TextIOWrapper(file, "utf-8-sig", newline=newline) as text:
+            check_size(path.stat().st_size, path)
+            yield text
+    except UnicodeDecodeError:
+        decode(read_bytes(path), path)  # This raises the error that names the line.
+        raise
+
+
+def _has_bare_line_feed(path: Path) -> bool:
+    """Where no line ends in a bare LF, an editor or git has converted those inside cells too."""
+    with opened(path) as file:
+        return any(line[-1:] == b"\n" and line[-2:] != b"\r\n" for line in file)
 
 
 def _check_unswallowed(path: Path, line: int, cells: list[str]) -> None:
@@ -81,22 +79,22 @@ def _check_unswallowed(path: Path, line: int, cells: list[str]) -> None:
 
 
 def _first_rows(text: str, separator: str) -> Iterator[list[str]]:
+    lines = io.StringIO(text, None if text.count("\n") == text.count("\r\n") else "")
     with suppress(csv.Error):  # a wrong separator can make nonsense of the quotes
-        yield from islice(csv.reader(_lines(text), delimiter=separator), HEADER_SEARCH_ROWS)
+        yield from islice(csv.reader(lines, delimiter=separator), HEADER_SEARCH_ROWS)
 
 
-def _records(
-    path: Path, text: str, separator: str, spaced: bool
-) -> Iterator[tuple[int, list[str]]]:
+def _records(path: Path, separator: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the line that it starts on. polars' reader cannot give that."""
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=spaced, strict=True)
     line = 1
     try:
-        for cells in reader:
-            if separator == "\t" and reader.line_num > line:
-                _check_unswallowed(path, line, cells)
-            yield line, cells
-            line = reader.line_num + 1
+        with _text(path, newline="" if _has_bare_line_feed(path) else None) as file:
+            reader = csv.reader(file, delimiter=separator, skipinitialspace=spaced, strict=True)
+            for cells in reader:
+                if separator == "\t" and reader.line_num > line:
+                    _check_unswallowed(path, line, cells)
+                yield line, cells
+                line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
             raise InputError(

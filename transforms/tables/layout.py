@@ -49,6 +49,10 @@ class Layout:
                 )
         return {self._ours[plain(name)]: theirs for name, theirs in self.mapping.items()}
 
+    def is_mapped(self, name: str) -> bool:
+        """Whether the user has said which column this is, or that none is."""
+        return name in self._mapped
+
     @property
     def named(self) -> dict[str, str]:
         """The columns that the user named, which therefore must exist."""

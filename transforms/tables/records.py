@@ -3,38 +3,30 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from ..errors import InputError
 from ..files import opened, read_bytes
-from ..jsonl import as_list, as_object, parse_json, read_jsonl, scalar_text
-from .layout import Layout
-from .table import POSITION, Table
+from ..jsonl import as_list, as_object, parse_json, read_jsonl
 
-_BATCH_ROWS = 200  # more live rows than this keep the garbage collector busy
 # Either extension is used for either form: pandas and `datasets` call lines .json too.
 _ARRAY = re.compile(rb"[^\[{]*\[")
 _LINES = re.compile(rb"[^\[{]*\{[^\n]*\}[ \t\r]*\n\s*\{")
 
 
-def read_json_lines(path: Path, layout: Layout) -> Table:
+def read_objects(path: Path) -> tuple[str, Iterator[tuple[int, dict[str, Any]]]]:
+    """What a position counts, and each object that is not empty, with its position."""
     with opened(path) as file:
-        if _ARRAY.match(file.read(64)):
-            return read_json(path, layout)
-    return _table(path, "line", read_jsonl(path), layout)
-
-
-def read_json(path: Path, layout: Layout) -> Table:
-    data = read_bytes(path)
-    if _LINES.match(data):
-        return _table(path, "line", read_jsonl(path), layout)
-    items = _items(parse_json(data, path), path)
-    rows = ((n, as_object(item, path, "item", n)) for n, item in enumerate(items, 1))
-    return _table(path, "item", rows, layout)
+        lines = path.suffix.lower() != ".json" and not _ARRAY.match(file.read(64))
+    data = b"" if lines else read_bytes(path)
+    if lines or _LINES.match(data):
+        unit, rows = "line", read_jsonl(path)
+    else:
+        items = _items(parse_json(data, path), path)
+        unit = "item"
+        rows = ((n, as_object(item, path, "item", n)) for n, item in enumerate(items, 1))
+    return unit, (pair for pair in rows if pair[1])
 
 
 def _items(document: Any, path: Path) -> list[Any]:
@@ -49,43 +41,10 @@ def _items(document: Any, path: Path) -> list[Any]:
     return arrays[0]
 
 
-def _table(
-    path: Path, unit: str, rows: Iterator[tuple[int, dict[str, Any]]], layout: Layout
-) -> Table:
-    """Any row may bring a new key, so each key that could be ours is kept until the last row."""
-    names: dict[str, str | None] = {}  # each key, and its column if it is kept
-    faults: dict[str, str] = {}
-    frames = [pl.DataFrame(schema={POSITION: pl.Int64})]
-    rows = (pair for pair in rows if pair[1])
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        positions, objects = zip(*batch, strict=True)
-        columns = [pl.Series(POSITION, positions, pl.Int64)]
-        for key in dict.fromkeys(chain.from_iterable(objects)):
-            if key not in names:
-                names[key] = str(len(names)) if layout.candidates([key]) else None
-            if names[key] is None:
-                continue
-            values = [row.get(key) for row in objects]
-            if not {list, dict, float}.isdisjoint(map(type, values)):
-                for position, value in zip(positions, values, strict=True):
-                    if fault := _fault(value):
-                        faults.setdefault(key, f"{unit} {position}: {key!r} holds {fault}")
-            columns.append(pl.Series(names[key], list(map(scalar_text, values)), pl.String))
-        frames.append(pl.DataFrame(columns))
-    header = list(names)
-    keys = {name: header[position] for name, position in layout.positions(header).items()}
-    for name, key in keys.items():
-        if key in faults:
-            raise InputError(
-                f"{path}, {faults[key]}. Write it as a string, or choose another key with "
-                f"{layout.remedy.format(name=name)}."
-            )
-    frame = pl.concat(frames, how="diagonal").rechunk()
-    frame = frame.select(POSITION, **{name: names[key] for name, key in keys.items()})
-    return Table(str(path), unit, header, layout, frame)
-
-
-def _fault(value: object) -> str | None:
+def fault_of(value: object) -> str | None:
+    """Why a value cannot be read as text, if it cannot."""
     if isinstance(value, float) and 2**63 <= abs(value) < math.inf:  # orjson has rounded it
         return "a number too long to keep its digits"
-    return "a list or an object" if isinstance(value, list | dict) else None
+    if value is None or isinstance(value, str | int | float):
+        return None
+    return "a list or an object"
