@@ -16,9 +16,17 @@ from ..tables import Rows
 from . import fastchat, inspect_log, lm_eval, table
 from .forms import Columns, describe, find_form
 from .reading import Reading, Request, to_benchmark
+from .table import NoModelColumnError
 from .unusable import kind_error, naming_the_kind
 
-__all__ = ["Columns", "read_benchmark", "read_columns", "read_frame"]
+__all__ = [
+    "Columns",
+    "NoModelColumnError",
+    "is_table",
+    "read_benchmark",
+    "read_columns",
+    "read_frame",
+]
 
 # Files that lie beside answers and hold none: hidden ones, Excel's locks, notes, rubrics, and the
 # summaries of lm-evaluation-harness and Inspect.
@@ -87,7 +95,7 @@ def read_frame(
 
 def read_columns(path: Path, columns: Mapping[str, str] | None = None) -> Columns | None:
     """A table's columns, or None for a folder or another tool's log."""
-    if _format_of(path) is not table:
+    if not is_table(path):
         return None
     with naming_the_kind(path):
         cells = table.load(path, Request(None, columns or {}, NEWEST, "keep", ()), whole=True)
@@ -95,6 +103,10 @@ def read_columns(path: Path, columns: Mapping[str, str] | None = None) -> Column
     if found.missing and (error := kind_error(path)):
         raise error
     return found
+
+
+def is_table(path: Path) -> bool:
+    return _format_of(path) is table
 
 
 def _format_of(path: Path) -> _Format | None:

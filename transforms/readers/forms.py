@@ -33,7 +33,7 @@ ALIASES = {
 }
 CONTEXT_ALIASES = ("contexts", "retrieved_contexts", "retrieval_context")
 CONTEXTS = frozenset(map(plain, ("context", *CONTEXT_ALIASES)))
-REMEDY = '{name} = "COLUMN" under [benchmark.columns]'
+_REMEDY = '{name} = "COLUMN" under [benchmark.columns]'
 
 # These match names as `plain` spells them.
 _CONVERSATION = re.compile("messages|conversations?|chat|dialog(ue)?")
@@ -101,12 +101,12 @@ class Columns:
     """The first value of some columns."""
 
 
-def layout_of(columns: Mapping[str, str], remedy: str = REMEDY) -> Layout:
+def layout_of(columns: Mapping[str, str]) -> Layout:
     # A context is one of ours only when it is mapped, so that it never decides which row is the
     # header, and two of them are no fault in a study that shows neither.
     mapped = any(plain(name) in CONTEXTS for name in columns)
     aliases = ALIASES | {"context": CONTEXT_ALIASES} if mapped else ALIASES
-    return Layout(aliases, ("prompt", "response"), remedy, "Each row is one answer.", columns)
+    return Layout(aliases, ("prompt", "response"), _REMEDY, "Each row is one answer.", columns)
 
 
 def names_a_model(name: str) -> bool:
@@ -208,6 +208,7 @@ def refuse_verdicts(cells: Cells, form: Form) -> None:
 
 def describe(cells: Cells, form: Form) -> Columns:
     refuse_verdicts(cells, form)
+    cells.check_named(form.found)
     header, found, used = cells.header, form.found, form.used
     rivals = {name: places for name, places in found.items() if len(places) > 1}
     due = [*cells.layout.required, *rivals]

@@ -19,6 +19,10 @@ from .further import Value, column_notes, could_matter, further_columns, unseen,
 from .reading import MAX_TURNS, Reading, Request, repeated
 
 
+class NoModelColumnError(InputError):
+    """A question has several answers, and no column is known to say whose each is."""
+
+
 class Answer(NamedTuple):
     """One turn of one side of one row."""
 
@@ -48,7 +52,7 @@ def load(path: Path, request: Request, *, whole: bool = False) -> Cells:
 
 
 def load_frame(rows: Rows, name: str, request: Request) -> Cells:
-    layout = layout_of(request.columns, 'columns={{"{name}": "COLUMN"}}')
+    layout = layout_of(request.columns)
     return frame_cells(to_polars(rows, name), name, layout, _keep(layout, request))
 
 
@@ -100,9 +104,10 @@ def _add_conversations(
             error = repeated(place(answer), place(first), *answer[2:5])
             if answer.side.model is not None or form.pair:
                 raise error
-            raise InputError(
+            raise NoModelColumnError(
                 f"{error} With no column called 'model', every row counts as {answer.model!r}. "
-                f"If one of {cells.listing} names the model, rename it."
+                f"If one of {cells.listing} names the model, say so with "
+                f"{cells.layout.remedy.format(name='model')}."
             )
         if answer.judged:
             reading.expect(answer.model, answer.question_id, answer.turn)

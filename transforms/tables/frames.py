@@ -27,15 +27,38 @@ def to_polars(rows: Rows, source: str = "the rows") -> "pl.DataFrame":
 
     if isinstance(rows, pl.DataFrame | pl.LazyFrame):
         return rows if isinstance(rows, pl.DataFrame) else rows.collect()
-    try:
-        frame: Any = nw.from_native(rows, eager_only=True, pass_through=True)
-    except nw.exceptions.DuplicateError:
-        raise InputError(f"{source}: two columns have the same name. Rename one.") from None
+    frame = _wrapped(rows, source)
     if isinstance(frame, nw.DataFrame):
         columns = _frame_columns(frame)
     else:
-        columns = _record_columns(rows, source)
+        records = _records(rows, source)
+        keys = dict.fromkeys(chain.from_iterable(records))
+        columns = {key: [record.get(key) for record in records] for key in keys}
     return pl.DataFrame([_series(str(name), values) for name, values in columns.items()])
+
+
+def snapshot(rows: Rows, source: str) -> Any:
+    """A copy of the same kind, which sorting or editing the original in place leaves alone."""
+    import narwhals as nw
+    import polars as pl
+
+    if isinstance(rows, pl.LazyFrame):
+        return rows.collect()
+    frame = _wrapped(rows, source)
+    if isinstance(frame, nw.DataFrame):
+        return cast("Any", frame).clone().to_native()
+    return [dict(record) for record in _records(rows, source)]
+
+
+def _wrapped(rows: Any, source: str) -> Any:
+    """A narwhals frame, or else what was given."""
+    import narwhals as nw
+    from narwhals.exceptions import DuplicateError
+
+    try:
+        return cast("Any", nw.from_native(rows, eager_only=True, pass_through=True))
+    except DuplicateError:
+        raise InputError(f"{source}: two columns have the same name. Rename one.") from None
 
 
 def _frame_columns(frame: Any) -> dict[object, list[Any]]:
@@ -52,7 +75,7 @@ def _frame_columns(frame: Any) -> dict[object, list[Any]]:
     return columns
 
 
-def _record_columns(rows: Any, source: str) -> dict[object, list[Any]]:
+def _records(rows: Any, source: str) -> list[Mapping[str, Any]]:
     kind = type(rows).__name__
     if isinstance(rows, Mapping | str | bytes) or not hasattr(rows, "__iter__"):
         raise InputError(
@@ -66,8 +89,7 @@ def _record_columns(rows: Any, source: str) -> dict[object, list[Any]]:
                 f"{source}, row {number}: expected a dict, as in "
                 f'{{"name": "value"}}, and not {type(record).__name__}.'
             )
-    keys = dict.fromkeys(chain.from_iterable(records))
-    return {key: [record.get(key) for record in records] for key in keys}
+    return records
 
 
 def _series(name: str, given: Sequence[Any]) -> "pl.Series":

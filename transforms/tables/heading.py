@@ -40,11 +40,7 @@ class Heading:
             raise InputError(f"{self.source}: there is no table in it. Save the data again.")
         if candidates is None:
             candidates = self.layout.candidates(self.header)
-        for name, theirs in self.layout.named.items():
-            if name not in candidates:
-                raise InputError(
-                    f"{self.source}: there is no column {theirs!r}. Choose from {self.listing}."
-                )
+        self.check_named(candidates)
         for name, positions in candidates.items():
             if len(positions) > 1:
                 rivals = " and ".join(repr(self.header[i]) for i in positions[:5])
@@ -55,6 +51,13 @@ class Heading:
         for name in self.layout.required:
             if name not in candidates:
                 raise self.missing(name)
+
+    def check_named(self, candidates: Mapping[str, Sequence[int]]) -> None:
+        for name, theirs in self.layout.named.items():
+            if name not in candidates:
+                raise InputError(
+                    f"{self.source}: there is no column {theirs!r}. Choose from {self.listing}."
+                )
 
     def missing(self, name: str) -> InputError:
         return InputError(

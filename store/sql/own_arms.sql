@@ -1,0 +1,1 @@
+SELECT arm FROM arms
