@@ -8,6 +8,7 @@ import polars as pl
 
 from ..store.reader import Reader
 from ..transforms.cues import Cue
+from ..transforms.verdicts import PARSER_VERSION
 from .settings import Criterion, Settings
 from .stats.panel import BLINDED, both_ends, judge_scores, panel_scores
 
@@ -22,6 +23,20 @@ _LABELS = {
     **dict.fromkeys(["choice", "note"], pl.String),
     "sampled": pl.Boolean,
 }
+
+
+@dataclass(frozen=True)
+class History:
+    """What has happened to a study that its scores do not show.
+
+    `first_settings` are those under which its first score was given.
+    """
+
+    first_settings: Settings | None = None
+    looks: int = 0
+    retries: int = 0
+    reread: bool = False
+    reading_is_old: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,7 @@ class CriterionData:
     served_models: pl.DataFrame
     pending: int
     """The whole study's pending calls, of every criterion."""
-    looks: int
+    history: History
     epsilon: float = EPSILON
 
     @property
@@ -117,9 +132,8 @@ def read_criteria(log: Path) -> dict[str, CriterionData]:
         arms, scores = reader.named("report_arms"), reader.named("report_scores")
         responses, probes = reader.named("report_responses"), reader.named("report_probes")
         cost, served_models = reader.named("report_cost"), reader.named("served_models")
-        looks = reader.named("report_looks").item()
         if "criterion" in scores.columns:
-            labels = reader.frame("SELECT * FROM labels")
+            labels, history = reader.named("report_labels"), _history(reader)
         else:  # Until the views of format 2 land.
             labels, text = pl.DataFrame(schema=_LABELS), pl.lit(None, pl.String)
             opponent = pl.lit(settings.design.baseline, pl.String)
@@ -127,6 +141,7 @@ def read_criteria(log: Path) -> dict[str, CriterionData]:
                 criterion=pl.lit("overall"), opponent=opponent, choice=text
             )
             arms = arms.with_columns(against=text)
+            history = History(looks=reader.named("report_looks").item())
     checks = arms.drop_nulls("against").select("arm", "against")
     checked = pl.col("arm").is_in(checks["arm"].to_list())
     pending = sum(calls.filter(status="pending").height for calls in (scores, probes))
@@ -145,7 +160,17 @@ def read_criteria(log: Path) -> dict[str, CriterionData]:
             cost=cost,
             served_models=served_models,
             pending=pending,
-            looks=looks,
+            history=history,
         )
         for criterion in settings.all_criteria()
     }
+
+
+def _history(reader: Reader) -> History:
+    row = reader.named("report_history").row(0, named=True)
+    first = row.pop("first_settings")
+    return History(
+        first_settings=first and Settings.model_validate_json(first),
+        reading_is_old=reader.reading_is_old(PARSER_VERSION),
+        **row,
+    )

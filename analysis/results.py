@@ -11,15 +11,16 @@ from .output import writing
 from .report.document import document
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Results(CriterionResults):
     """The figures of a study's first criterion, and in `criteria` those of each by name."""
 
     criteria: dict[str, CriterionResults]
+    log: Path
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
-        return document(self)
+        return document(self.criteria)
 
     def write(self, folder: Path | str) -> Path:
         """Write report.html, results.json and figures/ into `folder`, and return the page."""

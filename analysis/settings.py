@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ..transforms.arms import Kind
+from ..transforms.scales import PASS_FAIL
 
 
 class _Stored(BaseModel):
@@ -55,6 +56,10 @@ class Criterion(_Stored):
     wording: str | None = None
     choices: dict[str, float] = {}
 
+    @property
+    def is_pass_fail(self) -> bool:
+        return {word.lower(): value for word, value in self.choices.items()} == PASS_FAIL.values
+
 
 class Amendment(_Stored):
     at: str
@@ -90,6 +95,7 @@ class Settings(_Stored):
     shard: str | None
     notes: list[str]
     lock: Lock | None
+    origins: dict[str, dict[str, str | None] | None] = {}
     criteria: list[Criterion] = []
 
     def all_criteria(self) -> list[Criterion]:

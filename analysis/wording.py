@@ -1,13 +1,15 @@
 """How numbers and lists are written, on the page and in the terminal."""
 
+import math
 from collections.abc import Sequence
 
 ABSENT = "–"
 _MOST_LISTED = 6
+_MOST_DECIMALS = 6
 
 
 def number(value: float | None, signed: bool = False, decimals: int | None = None) -> str:
-    """Two decimals by default, and three for a value under 0.1."""
+    """Two decimals by default, and three or more for a value under 0.1."""
     if value is None:
         return ABSENT
     decimals = decimals or _decimals(value)
@@ -20,12 +22,24 @@ def signed(value: float | None) -> str:
 
 
 def interval(low: float | None, high: float | None) -> str:
-    """Both ends have the larger one's decimals, unless the smaller would then read as zero."""
+    """Both ends have the larger one's decimals, or as many more as keep the interval readable."""
     if low is None or high is None:
         return ABSENT
-    near, far = sorted((abs(low), abs(high)))
-    decimals = 3 if 0.0005 <= near < 0.005 else _decimals(far)
+    decimals = decimals_for(low, high, _decimals(max(abs(low), abs(high))))
     return f"{number(low, decimals=decimals)} to {number(high, decimals=decimals)}"
+
+
+def decimals_for(low: float, high: float, fewest: int) -> int:
+    """Enough that the ends differ, and that a clear effect does not seem to reach zero."""
+    for decimals in range(fewest, _MOST_DECIMALS):
+        ends = round(low, decimals), round(high, decimals)
+        if (ends[0] != ends[1] or low == high) and (low * high <= 0 or 0 not in ends):
+            return decimals
+    return _MOST_DECIMALS
+
+
+def ranks(best: int | None, worst: int | None) -> str:
+    return ABSENT if best is None else str(best) if best == worst else f"{best}–{worst}"
 
 
 def percent(share: float | None) -> str:
@@ -62,4 +76,6 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _decimals(value: float) -> int:
-    return 3 if 0.0005 <= abs(value) < 0.1 else 2
+    if not 10**-_MOST_DECIMALS <= abs(value) < 0.1:
+        return 2
+    return max(3, -math.floor(math.log10(abs(value))))

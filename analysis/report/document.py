@@ -1,5 +1,6 @@
 """The shape of results.json."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 
 import polars as pl
@@ -15,20 +16,49 @@ from ..stats.shift import Shift
 from .gaps import gaps
 
 _MOVER_KEYS = ("model", "question_id", "turn", "unblinded", "blinded")
+_WORST_KEYS = ("model", "question_id", "turn", "score")
+_RANGES = {
+    "ci_joint": ("joint_low", "joint_high"),
+    "rank_range": ("best_rank", "worst_rank"),
+    "bounds": ("bound_low", "bound_high"),
+}
 
 
-def document(results: CriterionResults) -> Json:
+def document(criteria: Mapping[str, CriterionResults]) -> Json:
+    """The first criterion's figures, and under `criteria` each one's."""
+    each = {name: _criterion(results) for name, results in criteria.items()}
+    return next(iter(each.values())) | {"criteria": each}
+
+
+def _criterion(results: CriterionResults) -> Json:
     position = results.position
     return {
+        "criterion": results.criterion.name,
         "complete": results.complete,
         "frozen": results.frozen,
         "notes": [*results.warnings, *gaps(results)],
+        "doubts": [doubt._asdict() for doubt in results.doubts],
         "departures": list(results.departures),
+        "revisions": [
+            {
+                "kind": kind,
+                "what": what,
+                "verdicts": {
+                    name: {"without": old, "with": new} for name, (old, new) in both.items()
+                },
+            }
+            for kind, what, both in results.revisions
+        ],
         "counts": asdict(results.counts),
-        "leaderboard": {
-            arm: [figure_json(row) for row in board.drop("arm").to_dicts()]
-            for (arm,), board in results.leaderboard.group_by("arm", maintain_order=True)
+        "leaderboard": _boards(results.leaderboard),
+        "beats": {
+            arm: dict(pairs.group_by("winner", maintain_order=True).agg("loser").rows())
+            for arm in results.leaderboard["arm"].unique(maintain_order=True)
+            for pairs in [results.beats.filter(arm=arm)]
         },
+        "by_category": _grouped(results.by_category, "category"),
+        "by_turn": _grouped(results.by_turn, "turn"),
+        "judges_compared": results.judges_compared and list(results.judges_compared),
         "h1": results.h1 and _h1(results.h1),
         "h2": results.h2 and _h2(results.h2, results.crossings),
         "h3": results.h3 and _h3(results.h3, results.cues_changed),
@@ -42,6 +72,8 @@ def document(results: CriterionResults) -> Json:
             "consistency": by_keys(position.consistency, "judge"),
         },
         "failures": results.failures.to_dicts(),
+        "failures_by_model": results.failures_by_model.to_dicts(),
+        "worst": [{key: getattr(worst, key) for key in _WORST_KEYS} for worst in results.worst],
         "movers": [{key: getattr(mover, key) for key in _MOVER_KEYS} for mover in results.movers],
         "cost": results.cost.rows_by_key("judge", named=True, unique=True),
         "arms": results.arms.to_dicts(),
@@ -49,6 +81,27 @@ def document(results: CriterionResults) -> Json:
         **{key: None for kind in SECTIONS for key in kind.keys},
         **{key: value for part in results.sections for key, value in part.to_dict().items()},
     }
+
+
+def _boards(boards: pl.DataFrame) -> Json:
+    return {
+        str(arm): [_standing(row) for row in board.drop("arm").to_dicts()]
+        for (arm,), board in boards.group_by("arm", maintain_order=True)
+    }
+
+
+def _standing(row: Json) -> Json:
+    ranges = {
+        name: [row.pop(low), row.pop(high)] for name, (low, high) in _RANGES.items() if low in row
+    }
+    return figure_json(row) | {
+        name: None if None in ends else ends for name, ends in ranges.items()
+    }
+
+
+def _grouped(boards: pl.DataFrame, key: str) -> Json:
+    groups = boards.group_by(key, maintain_order=True)
+    return {str(name): _boards(board.drop(key)) for (name,), board in groups}
 
 
 def _h1(h1: Shift) -> Json:
@@ -82,6 +135,7 @@ def _h3(h3: CueEffects, changed: pl.DataFrame) -> Json:
         "aliases": aliases(),
         "effects": by_keys(h3.effects.join(shares, "cue", maintain_order="left"), "cue"),
         "where_changed": by_keys(h3.where_changed, "cue"),
+        "interactions": by_keys(h3.interactions, "contrast"),
     }
 
 
@@ -90,6 +144,7 @@ def _h4(h4: Agreement) -> Json:
         "alpha": by_keys(h4.alpha, "arm"),
         "difference": h4.difference and estimate_json(h4.difference),
         "judge_means": by_keys(h4.judge_means, "arm", "judge"),
+        "bunched": h4.bunched,
         "correlations": h4.correlations.drop("cause").to_dicts(),
         "own_family": by_keys(h4.own_family, "judge"),
     }

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ..caveats import discloses
 from ..criterion_results import CriterionResults
+from ..departures import discloses
 from ..sections.section import Finding
 from ..stats.cue_effects import CueEffects
 from ..stats.estimates import LEVEL, Estimate

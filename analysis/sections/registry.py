@@ -2,4 +2,9 @@
 
 from typing import Any
 
-SECTIONS: tuple[Any, ...] = ()
+from .majority import Majority
+
+SECTIONS: tuple[Any, ...] = (
+    Majority,
+    # A section may use those above it.
+)

@@ -10,39 +10,47 @@ from .estimates import (
     NEGLIGIBLE,
     Estimate,
     Floats,
+    Scale,
     clipped,
     distinct,
     means_by,
     with_intervals,
 )
-from .panel import BLINDED, RESPONSE, UNBLINDED, across_judges, judge_deltas
+from .panel import BLINDED, RESPONSE, UNBLINDED, across_judges, judge_deltas, unit
 
+_BUNCHED = 0.7
 _NO_ALPHA = "no response has two judges' scores, or all such scores are the same"
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """`difference` is blinded alpha minus unblinded, and None in a study with one arm."""
+    """`difference` is blinded alpha minus unblinded, and None in a study with one arm.
+
+    `bunched` says that most scores are the same, which leaves alpha's interval too narrow.
+    """
 
     alpha: pl.DataFrame
     difference: Estimate | None
     judge_means: pl.DataFrame
     correlations: pl.DataFrame
     own_family: pl.DataFrame
+    bunched: bool
 
 
 def agreement(
-    judged: pl.DataFrame, arms: pl.DataFrame, judges: pl.DataFrame, kin: pl.DataFrame
+    judged: pl.DataFrame, arms: pl.DataFrame, judges: pl.DataFrame, kin: pl.DataFrame, scale: Scale
 ) -> Agreement:
     """`kin` pairs each `judge` with every scored `model` of its own family."""
     groups = arms.select("arm").join(judges, how="cross")
-    two_arms = BLINDED in arms["arm"]
+    two_arms = arms.height > 1
+    commonest = judged.select(pl.col("score").unique_counts().max() / pl.len()).item()
     return Agreement(
         alpha=alphas(judged, arms["arm"].to_list()),
         difference=alpha_difference(judged) if two_arms else None,
-        judge_means=means_by(judged, "score", groups, "the judge has no valid score").drop("p"),
+        judge_means=means_by(judged, "score", groups, "the judge has no valid score", scale=scale),
         correlations=correlations(judged, groups),
         own_family=own_family_shift(judged, kin if two_arms else kin.clear()),
+        bunched=(commonest or 0) >= _BUNCHED,
     )
 
 
@@ -79,7 +87,7 @@ def correlations(judged: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
 
     varies = pl.all_horizontal(pl.col("score", "score_right").std() > NEGLIGIBLE)
     found = (
-        paired(judged.drop("family"), "arm", *RESPONSE)
+        paired(judged.drop("family"), "arm", *unit(judged))
         .group_by(keys)
         .agg(r=pl.when(varies).then(pl.corr("score", "score_right").round(12)))
     )
@@ -111,7 +119,7 @@ def _question_sums(judged: pl.DataFrame) -> pl.DataFrame:
     score = pl.col("score")
     return (
         judged.with_columns(score - score.mean())  # Centred, so that the squares lose no precision.
-        .group_by("arm", *RESPONSE, maintain_order=True)
+        .group_by("arm", *unit(judged), maintain_order=True)
         .agg(count=pl.len(), total=score.sum(), squares=(score**2).sum(), variance=score.var())
         .filter(pl.col("count") > 1)
         .group_by("arm", CLUSTER, maintain_order=True)

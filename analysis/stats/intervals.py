@@ -6,9 +6,9 @@ Their two constants, a quarter and the fourth power, were chosen by simulation.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .estimates import Floats
-
+Floats = NDArray[np.float64]
 Numbers = float | Floats
 
 

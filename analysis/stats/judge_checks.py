@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from .estimates import clipped, distinct, means_by
-from .panel import RESPONSE
+from .panel import unit
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Position:
 
 
 def position(scores: pl.DataFrame) -> Position:
-    keys = (*RESPONSE, "arm", "judge", "repeat")
+    keys = (*unit(scores), "arm", "judge", "repeat")
     first, second = (
         scores.filter(side=side).select(*keys, pl.col("score").alias(side)).drop_nulls(side)
         for side in "AB"
@@ -31,8 +31,8 @@ def position(scores: pl.DataFrame) -> Position:
     )
     judges, absent = distinct(scores, "judge"), "the judge has no valid verdict in both orders"
     return Position(
-        bias=clipped(means_by(both, "bias", judges, absent), -1, 1),
-        consistency=clipped(means_by(both, "same", judges, absent).drop("p"), 0, 1),
+        bias=means_by(both, "bias", judges, absent, span=1),
+        consistency=means_by(both, "same", judges, absent, scale=(0, 1)),
     )
 
 
@@ -40,6 +40,7 @@ def probe_accuracy(probes: pl.DataFrame) -> pl.DataFrame:
     """Balanced accuracy for each arm and judge: the mean, over true families, of their recall.
 
     `chance` is the most that a judge can expect without reading: one over the number of families.
+    `p` tests the accuracy against it.
     """
     group = ("arm", "judge")
     family = (*group, "truth")
@@ -59,7 +60,11 @@ def probe_accuracy(probes: pl.DataFrame) -> pl.DataFrame:
     linear = guesses.with_columns(
         value=(weight * recall).mean().over(group) + weight * (hit - recall)
     )
-    table = means_by(linear, "value", distinct(probes, *group), "the judge made no valid guess")
+    groups, absent = distinct(probes, *group), "the judge made no valid guess"
+    table = means_by(linear, "value", groups, absent)
+    gains = linear.with_columns(pl.col("value") - pl.col("chance"))
     counted = guesses.group_by(group).agg(pl.first("chance"), guesses=pl.len())
     joined = clipped(table.drop("p"), 0, 1).join(counted, group, how="left", maintain_order="left")
-    return joined.with_columns(pl.col("guesses").fill_null(0))
+    return joined.with_columns(
+        pl.col("guesses").fill_null(0), p=means_by(gains, "value", groups, absent)["p"]
+    )

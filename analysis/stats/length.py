@@ -12,6 +12,8 @@ _ABSENT = "the log holds no lengths that vary apart from question and model"
 
 def length_slopes(panel: pl.DataFrame, responses: pl.DataFrame, arms: list[str]) -> pl.DataFrame:
     """For each arm, the slope of the panel score on log(1 + characters)."""
+    # Where all play, a response has a score for each of its opponents.
+    panel = panel.group_by(*RESPONSE, "arm", maintain_order=True).agg(pl.mean("score"))
     sized = panel.join(responses.drop_nulls("characters"), RESPONSE, maintain_order="left")
     rows = [(arm, *_slope(sized.filter(arm=arm))) for arm in arms]
     table = pl.DataFrame(rows, ["arm", "estimate", "se", "questions"], orient="row")

@@ -25,14 +25,14 @@ def both_ends(frame: pl.DataFrame, *values: str) -> pl.DataFrame:
 
 
 def judge_scores(scores: pl.DataFrame) -> pl.DataFrame:
-    """Each judge's mean over repeats. A pairwise repeat counts only if both its sides do."""
+    """Each judge's mean over repeats. A game asked in two orders counts only if both are valid."""
     keys = (*unit(scores), "arm", "family", "judge")
     valid = scores.drop_nulls("score")
     if scores["side"].count():
         valid = (
             valid.group_by(*keys, "repeat", maintain_order=True)
-            .agg(pl.col("score").mean(), sides=pl.len())
-            .filter(sides=2)
+            .agg(pl.col("score").mean(), sides=pl.count("side"))
+            .filter(pl.col("sides") != 1)
         )
     return valid.group_by(keys, maintain_order=True).agg(pl.col("score").mean())
 
@@ -75,14 +75,3 @@ def matched_scores(judged: pl.DataFrame, min_families: int) -> pl.DataFrame:
     Otherwise a harsh judge who fails in one arm would look like an effect of that arm.
     """
     return across_judges(judge_deltas(judged), [UNBLINDED, BLINDED, "delta"], min_families)
-
-
-def failures(scores: pl.DataFrame) -> pl.DataFrame:
-    """The calls without a score, by arm, judge and cause, and their share of those planned."""
-    return (
-        scores.with_columns(planned=pl.len().over("arm", "judge"))
-        .filter(pl.col("score").is_null())
-        .group_by("arm", "judge", cause=pl.coalesce("reason", "status"))
-        .agg(calls=pl.len(), share=pl.len() / pl.col("planned").first())
-        .sort("judge", "arm", "cause")
-    )

@@ -7,9 +7,10 @@ from enum import StrEnum
 import numpy as np
 import polars as pl
 
-from .estimates import CLUSTER, LEVEL, NO_PANEL, ONE_QUESTION, means_by, t_quantile
+from .estimates import CLUSTER, LEVEL, NO_PANEL, ONE_QUESTION, TIE_DECIMALS
 from .panel import BLINDED, UNBLINDED
-from .tau import TIE_DECIMALS, Totals, lower_bound, swap_test, tau_b
+from .ranks import beyond
+from .tau import Totals, lower_bound, swap_test, tau_b
 
 
 class RankVerdict(StrEnum):
@@ -21,7 +22,10 @@ class RankVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class Ranking:
-    """Each of `reversed_pairs` names the model ahead unblinded, then the one ahead blinded."""
+    """Each of `reversed_pairs` names the model ahead unblinded, then the one ahead blinded.
+
+    `p_swap` decides nothing: it also falls when gaps merely widen.
+    """
 
     bound: float | None
     tau: float | None = None
@@ -32,20 +36,12 @@ class Ranking:
 
     @property
     def verdict(self) -> RankVerdict:
-        if self.p_swap is None or self.lower_bound is None:
+        if self.lower_bound is None:
             return RankVerdict.UNRESOLVED
-        # The swap test also rejects when gaps merely widen, so it needs a reversed pair too.
-        displaced = self.p_swap < LEVEL and bool(self.reversed_pairs)
+        displaced = bool(self.reversed_pairs)
         if self.bound is not None and self.lower_bound > self.bound:
             return RankVerdict.WITHIN_BOUND if displaced else RankVerdict.UNCHANGED
         return RankVerdict.DISPLACED if displaced else RankVerdict.UNRESOLVED
-
-
-def leaderboard(frame: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
-    """Each model's mean and rank, the best first. A model without scores has neither."""
-    rank = pl.col("estimate").round(TIE_DECIMALS).rank("min", descending=True)
-    ranked = means_by(frame, "score", models).drop("p").with_columns(rank=rank)
-    return ranked.sort("rank", "model", nulls_last=True)
 
 
 def ranking(matched: pl.DataFrame, bound: float | None, seed: int) -> Ranking:
@@ -54,14 +50,14 @@ def ranking(matched: pl.DataFrame, bound: float | None, seed: int) -> Ranking:
     models = matched["model"].unique().sort().to_list()
     if len(models) < 2:
         return Ranking(bound, cause="only one model has scores, so there is no ranking")
-    totals = _totals(matched)
+    totals = totals_of(matched)
     tau = float(tau_b(*totals.means()))
     if np.isnan(tau):
         return Ranking(bound, cause="all the models tie in an arm, so there is no ranking")
     if len(totals.counts) < 2:
         return Ranking(bound, tau, cause=ONE_QUESTION)
     rng = np.random.default_rng(abs(seed))
-    pairs = tuple((models[ahead], models[behind]) for ahead, behind in _reversed_pairs(totals))
+    pairs = tuple((models[ahead], models[behind]) for ahead, behind in reversed_pairs(totals))
     return Ranking(bound, tau, swap_test(totals, rng), lower_bound(totals, rng), pairs)
 
 
@@ -79,7 +75,7 @@ def crossings(matched: pl.DataFrame, thresholds: Sequence[float]) -> pl.DataFram
     )
 
 
-def _totals(matched: pl.DataFrame) -> Totals:
+def totals_of(matched: pl.DataFrame) -> Totals:
     rows, columns = (matched[key].rank("dense").to_numpy() - 1 for key in (CLUSTER, "model"))
     sums = np.zeros((3, rows.max() + 1, columns.max() + 1))
     for total, values in zip(sums, (matched[UNBLINDED], matched[BLINDED], 1), strict=True):
@@ -87,18 +83,18 @@ def _totals(matched: pl.DataFrame) -> Totals:
     return Totals(*sums)
 
 
-def _reversed_pairs(totals: Totals) -> list[tuple[int, int]]:
-    """The pairs whose gap is clear of the noise between arms in both, with opposite signs."""
+def reversed_pairs(totals: Totals) -> list[tuple[int, int]]:
+    """The pairs that trade places, with a gap that is clear of its own noise in each arm.
+
+    The 5% is shared among the pairs that trade places at all, not among all pairs. Testing each at
+    half of its share pays for having chosen them by their signs.
+    """
     before, after = (means.round(TIE_DECIMALS) for means in totals.means())
-    tail = LEVEL / (len(before) * (len(before) - 1))  # Two-sided, shared among all the pairs.
-    with np.errstate(invalid="ignore"):
-        change = (totals.blinded - totals.unblinded) / totals.counts
-    found: list[tuple[int, int]] = []
-    for ahead, behind in np.argwhere((before[:, None] > before) & (after[:, None] < after)):
-        gaps = change[:, ahead] - change[:, behind]
-        gaps = gaps[~np.isnan(gaps)]
-        if len(gaps) > 1:
-            limit = t_quantile(1 - tail, len(gaps)) * gaps.std(ddof=1) / np.sqrt(2 * len(gaps))
-            if min(before[ahead] - before[behind], after[behind] - after[ahead]) > limit:
-                found.append((int(ahead), int(behind)))
-    return found
+    traded = (before[:, None] > before) & (after[:, None] < after)
+    if not traded.any():
+        return []
+    level = LEVEL / 2 / traded.sum()
+    unblinded, blinded = (beyond(*arm, level) for arm in totals.gaps())
+    return [
+        (int(ahead), int(behind)) for ahead, behind in np.argwhere(traded & unblinded & blinded.T)
+    ]

@@ -14,18 +14,39 @@ def beats(gaps: Floats, se: Floats, questions: Floats | float) -> NDArray[np.boo
     standard error, and the number of questions behind it.
     """
     questions = np.broadcast_to(np.asarray(questions, dtype=np.float64), gaps.shape)
-    ahead = (gaps > NEGLIGIBLE) & (questions > 1) & ~np.isnan(se)
-    gap, error, count = gaps[ahead], se[ahead], questions[ahead]
-    p = special.stdtr(count - 1, -gap / np.maximum(error, NEGLIGIBLE))
-    # A lead that never varies has no t, but a sign test still applies.
-    p = np.where(error < NEGLIGIBLE, 0.5**count, p)
-    # The pairs that are not ahead count as tests too, but their p is too large ever to be reached.
-    ordered = np.sort(p)
-    passed = ordered <= LEVEL / (len(gaps) * (len(gaps) - 1) - np.arange(len(p)))
-    rejected = len(p) if passed.all() else int(passed.argmin())
     found = np.zeros(gaps.shape, dtype=bool)
-    found[ahead] = p <= ordered[rejected - 1] if rejected else False
+    ahead = (gaps > NEGLIGIBLE) & (questions > 1) & ~np.isnan(se)
+    if not ahead.any():
+        return found
+    gap, error, count = gaps[ahead], se[ahead], questions[ahead]
+    # The pairs that are not ahead count as tests too, but their p is too large ever to be reached.
+    tests = len(gaps) * (len(gaps) - 1)
+    # At most half of the tests can be rejected, so Holm's level stays between Bonferroni's and
+    # twice that. Only the few pairs in between need their p, which spares a large roster its cost.
+    sure = beyond(gap, error, count, LEVEL / tests)
+    near = ~sure & beyond(gap, error, count, 2 * LEVEL / tests)
+    p = _one_sided_p(gap[near], error[near], count[near])
+    ordered = np.sort(p)
+    failed = ordered[ordered > LEVEL / (tests - sure.sum() - np.arange(len(p)))]
+    sure[near] = p < failed.min(initial=1)
+    found[ahead] = sure
     return found
+
+
+def beyond(gaps: Floats, se: Floats, questions: Floats, level: float) -> NDArray[np.bool_]:
+    """Whether each gap is above zero by a one-sided test at `level`.
+
+    A gap that never varies has no t, but a sign test still applies.
+    """
+    counts = questions.astype(np.int64)
+    critical = -special.stdtrit(np.arange(counts.max(initial=0) + 1) - 1.0, level)
+    unanimous = (gaps > NEGLIGIBLE) & (questions >= -np.log2(level))
+    return np.where(se < NEGLIGIBLE, unanimous, gaps >= critical[counts] * se)
+
+
+def _one_sided_p(gaps: Floats, se: Floats, questions: Floats) -> Floats:
+    by_t = special.stdtr(questions - 1, -gaps / np.maximum(se, NEGLIGIBLE))
+    return np.where(se < NEGLIGIBLE, 0.5**questions, by_t)
 
 
 def rank_ranges(beaten: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .estimates import LEVEL, NEGLIGIBLE, Floats
+from .estimates import LEVEL, NEGLIGIBLE, TIE_DECIMALS, Floats
+from .ranks import beyond, paired_gaps
 
-TIE_DECIMALS = 9
 RESAMPLES = 9999
+SMALL_ROSTER = 5
 _CELLS_A_BLOCK = 100_000
+# Tau over many models hardly varies between resamples, so a tenth as many will do.
+_LARGE_ROSTER = 64
+# From here on, sorting one leaderboard at a time is quicker than comparing every pair.
+_SORTED_ROSTER = 400
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,23 @@ class Totals:
         counts = self.counts.sum(0)
         return self.unblinded.sum(0) / counts, self.blinded.sum(0) / counts
 
+    def gaps(self) -> list[tuple[Floats, Floats, Floats]]:
+        """Each arm's `paired_gaps`."""
+        with np.errstate(invalid="ignore"):
+            return [paired_gaps(arm / self.counts) for arm in (self.unblinded, self.blinded)]
+
+    @property
+    def resamples(self) -> int:
+        return RESAMPLES if self.counts.shape[1] <= _LARGE_ROSTER else RESAMPLES // 10
+
 
 def tau_b(first: Floats, second: Floats) -> Floats:
     """Along the last axis, for many leaderboards at once; NaN where one of them is all ties."""
+    if first.shape[-1] >= _SORTED_ROSTER:
+        from scipy import stats  # Slow to import, and seldom needed.
+
+        pair = np.round([first, second], TIE_DECIMALS)
+        return np.asarray(stats.kendalltau(pair[0], pair[1], axis=-1, nan_policy="omit").statistic)
     # With the models first, each comparison runs along contiguous memory.
     rounded = np.ascontiguousarray(np.moveaxis(np.round([first, second], TIE_DECIMALS), -1, 0))
     agreement, untied = np.zeros(first.shape[:-1]), np.zeros(rounded.shape[1:])
@@ -46,14 +65,32 @@ def swap_test(totals: Totals, rng: np.random.Generator) -> float:
     observed = tau_b(unblinded, blinded)
     change = (totals.blinded - totals.unblinded) / totals.counts.sum(0)
     as_low = 0
-    for size in _blocks(totals, RESAMPLES):
+    for size in _blocks(totals, totals.resamples):
         moved = rng.integers(2, size=(size, len(change)), dtype=bool).astype(float) @ change
         taus = _or_lowest(tau_b(unblinded + moved, blinded - moved))
         as_low += int((taus <= observed + NEGLIGIBLE).sum())
-    return (1 + as_low) / (RESAMPLES + 1)
+    return (1 + as_low) / (totals.resamples + 1)
 
 
 def lower_bound(totals: Totals, rng: np.random.Generator, resamples: int = RESAMPLES) -> float:
+    """A one-sided 95% limit for tau.
+
+    On a small roster, one close pair that the bootstrap takes for settled is enough to put it above
+    a usual bound. There it may be no higher than what the pairs that are proven alike guarantee.
+    """
+    bound = bootstrap_bound(totals, rng, min(resamples, totals.resamples))
+    return min(bound, proven_bound(totals)) if totals.counts.shape[1] <= SMALL_ROSTER else bound
+
+
+def proven_bound(totals: Totals) -> float:
+    """Tau if every pair were reversed, except those that are clearly in one order in both arms."""
+    models = totals.counts.shape[1]
+    pairs = models * (models - 1) / 2
+    before, after = (beyond(*arm, LEVEL / 2 / pairs) for arm in totals.gaps())
+    return float(2 * (before & after).sum() / pairs - 1)
+
+
+def bootstrap_bound(totals: Totals, rng: np.random.Generator, resamples: int) -> float:
     """The 5th percentile of tau in a paired bootstrap over questions."""
     questions = len(totals.counts)
     taus: list[Floats] = []

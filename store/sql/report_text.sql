@@ -1,1 +1,1 @@
-SELECT question, answer FROM responses WHERE model = $model AND question_id = $question_id AND turn = $turn;
+SELECT * FROM responses WHERE model = $model AND question_id = $question_id AND turn = $turn;

@@ -13,8 +13,9 @@ from scipy import stats
 from blindpanel.analysis.stats.agreement import alphas
 from blindpanel.analysis.stats.cue_effects import contrasts, main_effects
 from blindpanel.analysis.stats.estimates import LEVEL, mean
+from blindpanel.analysis.stats.leaderboard import leaderboard
 from blindpanel.analysis.stats.panel import judge_scores, matched_scores, panel_scores
-from blindpanel.analysis.stats.ranking import RankVerdict, leaderboard, ranking
+from blindpanel.analysis.stats.ranking import RankVerdict, ranking
 from blindpanel.analysis.stats.sample_size import detectable_shift, split_variance
 from blindpanel.analysis.stats.shift import unmatched_shift
 from blindpanel.transforms.arms import Kind, arms_of
@@ -105,7 +106,9 @@ def null(world, rng):
 def coverage(world, rng):
     judged = world.judged(rng)
     matched = matched_scores(judged, FAMILIES)
-    board = leaderboard(matched.rename({"unblinded": "score"}), pl.DataFrame({"model": [0]}))
+    board = leaderboard(
+        matched.rename({"unblinded": "score"}), pl.DataFrame({"model": [0]}), (0, 13)
+    ).rows
     alpha = alphas(judged, ["unblinded"])
     yield "H1's interval covers", COVERAGE, covers(vars(mean(matched, "delta")), world.shift)
     yield "a model's interval covers", COVERAGE, covers(board.row(0, named=True), world.means[0])

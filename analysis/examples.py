@@ -1,0 +1,132 @@
+"""The responses that a report quotes: the worst, and those that blinding moved most."""
+
+from dataclasses import dataclass
+
+import orjson
+import polars as pl
+
+from ..store.reader import Reader
+from .data import CriterionData
+from .stats.estimates import TIE_DECIMALS
+from .stats.panel import BLINDED, RESPONSE, UNBLINDED, matched_scores, side_by_side, unit
+
+_QUOTED = 5
+
+
+@dataclass(frozen=True)
+class Mover:
+    """A response whose score moved far.
+
+    `verdicts` has each judge's scores, and the reply behind its first valid verdict, in both arms.
+    In a pairwise study, that reply is to the order in which the response came first.
+    """
+
+    model: str
+    question_id: str
+    turn: int
+    unblinded: float
+    blinded: float
+    question: str | None
+    answer: str | None
+    edits: pl.DataFrame
+    verdicts: pl.DataFrame
+    opponent: str | None = None
+
+
+@dataclass(frozen=True)
+class Worst:
+    """A response with one of the lowest scores.
+
+    `verdicts` has each judge's `score`, and the `choice` and `reply` of its lowest verdict.
+    `shown` holds the further columns that the study's prompts use.
+    """
+
+    model: str
+    question_id: str
+    turn: int
+    score: float
+    question: str | None
+    answer: str | None
+    shown: dict[str, object]
+    verdicts: pl.DataFrame
+
+
+def read_worst(data: CriterionData) -> tuple[Worst, ...]:
+    """A question is quoted twice only if too few others went as badly."""
+    if data.all_play:
+        return ()
+    score = pl.col("score").round(TIE_DECIMALS)
+    lowest = (
+        data.panel.filter(score < data.scale[1], arm=data.main_arm)
+        .sort(score, pl.int_range(pl.len()).over(score, "question_id"), maintain_order=True)
+        .head(_QUOTED)
+    )
+    judged, calls = (
+        frame.filter(arm=data.main_arm).join(lowest, RESPONSE, how="semi", maintain_order="left")
+        for frame in (data.judged, data.scores)
+    )
+    calls = (
+        calls.filter(pl.col("side").ne_missing("B"), status="scored")
+        .sort("score", maintain_order=True)
+        .unique([*RESPONSE, "judge"], keep="first")
+    )
+    worst: list[Worst] = []
+    with Reader(data.log) as reader:
+        for row in lowest.select(*RESPONSE, "score").iter_rows(named=True):
+            response = {key: row[key] for key in RESPONSE}
+            question, answer, shown = _text(reader, response)
+            said = _with_replies(reader, calls.filter(**response)).select(
+                "judge", "choice", "reply"
+            )
+            verdicts = judged.filter(**response).select("judge", "score").join(said, "judge")
+            worst.append(
+                Worst(
+                    **row,
+                    question=question,
+                    answer=answer,
+                    shown=orjson.loads(shown or "{}"),
+                    verdicts=verdicts.sort("judge"),
+                )
+            )
+    return tuple(worst)
+
+
+def read_movers(data: CriterionData) -> tuple[Mover, ...]:
+    if not data.two_arms:
+        return ()
+    matched, game = matched_scores(data.judged, data.min_families), unit(data.judged)
+    moved = pl.col("delta").abs().round(TIE_DECIMALS)
+    top = matched.filter(moved > 0).sort(moved, descending=True, maintain_order=True).head(_QUOTED)
+    keys = (*game, "judge")
+    verdicts = side_by_side(data.judged.join(top, game, how="semi"), keys).sort("judge")
+    calls = (
+        data.scores.join(verdicts, keys, how="semi", maintain_order="left")
+        .filter(pl.col("arm").is_in([UNBLINDED, BLINDED]), status="scored")
+        .filter(pl.col("side").ne_missing("B"))
+        .unique([*keys, "arm"], keep="first")
+    )
+    movers: list[Mover] = []
+    with Reader(data.log) as reader:
+        for row in top.select(*game, UNBLINDED, BLINDED).iter_rows(named=True):
+            response, which = ({key: row[key] for key in some} for some in (RESPONSE, game))
+            question, answer, _ = _text(reader, response)
+            edits = reader.named("report_edits", **response)
+            edits = edits.filter(pl.col("cue").is_in(data.removed_cues))
+            own = verdicts.filter(**which).drop(game)
+            for arm in (UNBLINDED, BLINDED):
+                said = _with_replies(reader, calls.filter(**which, arm=arm))
+                said = said.select("judge", **{f"{arm}_reply": "reply"})
+                own = own.join(said, "judge", how="left", maintain_order="left")
+            movers.append(Mover(**row, question=question, answer=answer, edits=edits, verdicts=own))
+    return tuple(movers)
+
+
+def _text(reader: Reader, response: dict[str, object]) -> tuple[str | None, str | None, str | None]:
+    row = reader.named("report_text", **response).row(0, named=True)
+    return row["question"], row["answer"], row.get("shown")
+
+
+def _with_replies(reader: Reader, calls: pl.DataFrame) -> pl.DataFrame:
+    """Give it a few calls at a time: for a long list, DuckDB reads every reply in the log."""
+    replies = reader.named("report_replies", calls=calls["call_id"].to_list())
+    return calls.join(replies, "call_id", how="left")

@@ -1,0 +1,1 @@
+SELECT * FROM labels ORDER BY model, question_id, turn, opponent, rater;
