@@ -5,25 +5,26 @@ from typing import Any
 from urllib.parse import quote
 
 from ...store.outcomes import Outcome
+from ...transforms.secrets import find_secrets
 from ...transforms.templates import Prompt
-from .wire import Json, Reply, Wire, count, first, table, tables, text
+from .wire import Json, Reply, Wire, camel_case, count, first, joined, table, tables, text, total
 
-# Gemini refuses these at the top level, so each can only mean its field in generationConfig.
-_GENERATION = {
-    "max_tokens": "maxOutputTokens",
-    "max_output_tokens": "maxOutputTokens",
-    "top_p": "topP",
-    "top_k": "topK",
-    **{k: k for k in ("maxOutputTokens", "temperature", "topP", "topK", "seed", "thinkingConfig")},
-}
-_BLOCKS = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION"
+# Gemini has few fields at the top level and refuses any other there, so all the rest can only
+# mean fields of generationConfig. The last line's are for gateways.
+_TOP_LEVEL = (
+    *("generationConfig", "safetySettings", "cachedContent", "tools", "toolConfig", "labels"),
+    *("serviceTier", "modelArmorConfig", "systemInstruction", "store"),
+    *("metadata", "user", "extraHeaders", "extraBody"),
+)
+_CAPS = {"maxTokens": "maxOutputTokens", "maxCompletionTokens": "maxOutputTokens"}
+_BLOCKS = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR"
 _FINISHES = {
     **dict.fromkeys(_BLOCKS.split(), Outcome.REFUSED),
     "MAX_TOKENS": Outcome.TRUNCATED,
     "CONTINUATION": Outcome.TRUNCATED,
     "MALFORMED_RESPONSE": Outcome.SERVER_ERROR,
     "OTHER": Outcome.SERVER_ERROR,
-    "PUP_LIMITED_DISABLED": Outcome.BAD_KEY,
+    "PUP_LIMITED_DISABLED": Outcome.NO_ACCESS,
 }
 
 
@@ -32,15 +33,32 @@ def model_path(model: str) -> str:
 
 
 def _fields(_: str, params: Mapping[str, Any]) -> Json:
-    fields = {key: value for key, value in params.items() if key not in _GENERATION}
-    if moved := {_GENERATION[key]: value for key, value in params.items() if key in _GENERATION}:
+    fields: Json = {}
+    moved: Json = {}
+    for key, value in params.items():
+        name = camel_case(key)
+        if key == "generation_config":
+            moved |= {camel_case(inner): setting for inner, setting in table(value).items()}
+        elif name in _TOP_LEVEL or find_secrets({key: value}):
+            fields[key] = value
+        else:
+            moved[_CAPS.get(name, name)] = value
+    if moved:
         fields["generationConfig"] = moved | table(fields.get("generationConfig"))
     return fields
 
 
+def _output_cap(fields: Json) -> int | None:
+    config = table(fields.get("generationConfig"))
+    return count(config.get("maxOutputTokens", config.get("max_output_tokens")))
+
+
 def _body(fields: Json, prompt: Prompt) -> Json:
-    system = {"systemInstruction": {"parts": [{"text": prompt.system}]}} if prompt.system else {}
-    return {**fields, **system, "contents": [{"role": "user", "parts": [{"text": prompt.user}]}]}
+    contents = [{"role": "user", "parts": [{"text": prompt.user}]}]
+    if prompt.system:
+        system = {"parts": [{"text": prompt.system}]}
+        return {**fields, "systemInstruction": system, "contents": contents}
+    return {**fields, "contents": contents}
 
 
 def _read(payload: Json) -> Reply:
@@ -51,16 +69,24 @@ def _read(payload: Json) -> Reply:
     else:
         finish = text(table(payload.get("promptFeedback")).get("blockReason"))
         outcome = Outcome.REFUSED if finish else Outcome.BAD_REPLY
-    parts = tables(table(candidate.get("content")).get("parts"))
+    texts = {
+        place: said
+        for place, part in enumerate(tables(table(candidate.get("content")).get("parts")))
+        if not part.get("thought") and (said := text(part.get("text")))
+    }
+    visible, path = joined(texts, "$.candidates[0].content.parts[%d].text")
     # Gemini leaves out a count that is zero.
-    output = usage.get("candidatesTokenCount", 0 if usage else None)
+    output = count(usage.get("candidatesTokenCount", 0 if usage else None))
     return Reply(
         outcome,
-        "".join([text(part.get("text")) or "" for part in parts if not part.get("thought")]),
+        visible,
         finish,
         text(payload.get("modelVersion")),
         count(usage.get("promptTokenCount")),
-        count(output, usage.get("thoughtsTokenCount")),
+        total(output, count(usage.get("thoughtsTokenCount"))),
+        f"Google has restricted the account: {finish}" if outcome is Outcome.NO_ACCESS else None,
+        path,
+        count(usage.get("cachedContentTokenCount")),
     )
 
 
@@ -69,6 +95,9 @@ WIRE = Wire(
     headers=lambda key, _: {"x-goog-api-key": key} if key else {},
     fields=_fields,
     body=_body,
-    output_cap=lambda fields: count(table(fields.get("generationConfig")).get("maxOutputTokens")),
+    output_cap=_output_cap,
     read=_read,
+    schema_fields=lambda schema: {
+        "generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": schema}
+    },
 )

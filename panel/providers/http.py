@@ -4,6 +4,7 @@ import os
 import re
 import socket
 import ssl
+import time
 import urllib.request
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,26 +17,34 @@ from yarl import URL
 from ...store.outcomes import Outcome
 from ...transforms.errors import InputError
 from ...transforms.templates import Prompt
+from .redaction import Secrets
 
 MAX_REPLY_BYTES = 8 * 2**20
 _CONNECT_SECONDS = 30
-# A key as short as a local server's "none" is no secret, and would match innocent text.
-_SHORTEST_SECRET = 8
 _ADDRESS = re.compile(r"https?://[^\s'\"]+")  # It can hold a password, or a key in its query.
+
+
+class Credentials(Protocol):
+    """The hook for credentials that change during a run: tokens and signatures."""
+
+    async def headers(self, url: URL, body: bytes, /) -> Mapping[str, str]:
+        """The headers for one attempt. Raises TransportError if there are none to be had."""
+        ...
+
+    def refused(self, sent_at: float, /) -> None:
+        """Hear that the headers which were sent at that monotonic time did not work."""
+        ...
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    base: URL
+    base: URL = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)
-    key: str | None = field(repr=False)
+    secrets: Secrets = field(repr=False)
+    credentials: Credentials | None = None
 
     def url(self, path: str) -> URL:
         return self.base.joinpath(path, encoded=True).with_query(self.base.query)
-
-    def redact(self, text: str) -> str:
-        secret = self.key and len(self.key) >= _SHORTEST_SECRET
-        return text.replace(self.key, "[key]") if self.key and secret else text
 
 
 class Received(NamedTuple):
@@ -45,11 +54,23 @@ class Received(NamedTuple):
 
 
 class TransportError(Exception):
-    """No whole reply came. `sent` says whether the provider may have had the request."""
+    """No usable reply came. `sent` says whether the provider may have acted on the request.
 
-    def __init__(self, outcome: Outcome, message: str, *, sent: bool = True) -> None:
+    Where a batch API answered with an error, `status` is its HTTP status and `wait` the seconds
+    that it asked us to wait.
+    """
+
+    def __init__(
+        self,
+        outcome: Outcome,
+        message: str,
+        *,
+        sent: bool = True,
+        status: int | None = None,
+        wait: float = 0,
+    ) -> None:
         super().__init__(message)
-        self.outcome, self.sent = outcome, sent
+        self.outcome, self.sent, self.status, self.wait = outcome, sent, status, wait
 
 
 class Transport(Protocol):
@@ -59,9 +80,12 @@ class Transport(Protocol):
 
 
 class Http:
-    """Make it before any call, so that a bad proxy or CA setting is found then."""
+    """Make it before any call, so that a bad proxy or CA setting is found then.
 
-    def __init__(self, endpoint: Endpoint, path: str, timeout_s: float) -> None:
+    With no `timeout_s`, only connecting has a deadline, and the caller keeps the time.
+    """
+
+    def __init__(self, endpoint: Endpoint, path: str, timeout_s: float | None) -> None:
         self.endpoint = endpoint
         self._url = endpoint.url(path)
         self._timeout_s = timeout_s
@@ -85,7 +109,18 @@ class Http:
         await self._session.close()
 
     async def post(self, body: bytes, _prompt: Prompt, /) -> Received:
-        return await self.request("POST", self._url, body)
+        credentials = self.endpoint.credentials
+        if credentials is None:
+            return await self.request("POST", self._url, body)
+        headers = await credentials.headers(self._url, body)
+        sent_at = time.monotonic()
+        received = await self.request("POST", self._url, body, headers=headers)
+        # A token can expire or be withdrawn on the way. That is free, and no fault of the call.
+        if _may_have_expired(received):
+            credentials.refused(sent_at)
+            headers = await credentials.headers(self._url, body)
+            return await self.request("POST", self._url, body, headers=headers)
+        return received
 
     async def request(
         self,
@@ -93,6 +128,7 @@ class Http:
         url: URL,
         body: bytes | aiohttp.FormData | None = None,
         most: int = MAX_REPLY_BYTES,
+        headers: Mapping[str, str] | None = None,
     ) -> Received:
         data = (
             aiohttp.BytesPayload(body, content_type="application/json")
@@ -102,7 +138,7 @@ class Http:
         try:
             # A redirect to another host would carry some providers' key headers with it.
             async with self._session.request(
-                method, url, data=data, allow_redirects=False
+                method, url, data=data, headers=headers, allow_redirects=False
             ) as reply:
                 received = bytearray()
                 while chunk := await reply.content.readany():
@@ -111,7 +147,7 @@ class Http:
                         raise TransportError(
                             Outcome.BAD_REPLY, f"the reply is over {most >> 20} MB"
                         )
-                text = self.endpoint.redact(received.decode(errors="replace"))
+                text = self.endpoint.secrets.redact(received.decode(errors="replace"))
                 return Received(reply.status, reply.headers, text)
         except (aiohttp.ClientError, OSError) as error:
             raise self._failure(error) from None
@@ -120,14 +156,21 @@ class Http:
         if isinstance(error, aiohttp.ClientHttpProxyError):  # Its text holds the proxy's password.
             outcome = Outcome.BAD_KEY if error.status == 407 else Outcome.CONNECTION_ERROR
             return TransportError(outcome, f"the proxy answered {error.status}", sent=False)
-        said = self.endpoint.redact(_ADDRESS.sub("[address]", f"{type(error).__name__}: {error}"))
+        said = self.endpoint.secrets.redact(
+            _ADDRESS.sub("[address]", f"{type(error).__name__}: {error}")
+        )
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
             return TransportError(Outcome.BAD_CERTIFICATE, said, sent=False)
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             return TransportError(Outcome.CONNECTION_ERROR, said, sent=False)
-        if isinstance(error, TimeoutError):
+        if isinstance(error, TimeoutError) and self._timeout_s:
             return TransportError(Outcome.TIMEOUT, f"no whole reply in {self._timeout_s:g} s")
         return TransportError(Outcome.CONNECTION_ERROR, said)
+
+
+def _may_have_expired(received: Received) -> bool:
+    status, _, body = received
+    return status == 401 or (status == 403 and "expired" in body.lower())  # AWS answers 403.
 
 
 def proxy_for(url: URL) -> URL | None:

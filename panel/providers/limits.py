@@ -19,12 +19,34 @@ class Limits(NamedTuple):
     output_tokens: float | None = None
 
 
-# The header for each field of Limits.
-LimitHeaders = tuple[str, ...]
-OPENAI_HEADERS = ("x-ratelimit-limit-requests", "x-ratelimit-limit-tokens")
-ANTHROPIC_HEADERS = tuple(
-    f"anthropic-ratelimit-{name.replace('_', '-')}-limit" for name in Limits._fields
+class LimitHeader(NamedTuple):
+    field: str
+    """The field of `Limits` that it states. Of two headers for one field, the lower holds."""
+    name: str
+    period: str | None = None
+    """The header that gives its window in seconds, where that need not be a minute."""
+
+
+LimitHeaders = tuple[LimitHeader, ...]
+OPENAI_HEADERS = (
+    LimitHeader("requests", "x-ratelimit-limit-requests"),
+    LimitHeader("tokens", "x-ratelimit-limit-tokens"),
+    LimitHeader("tokens", "x-ratelimit-limit-project-tokens"),
 )
+ANTHROPIC_HEADERS = tuple(
+    LimitHeader(field, f"anthropic-ratelimit-{field.replace('_', '-')}-limit")
+    for field in Limits._fields
+)
+AZURE_HEADERS = tuple(
+    LimitHeader(field, f"x-ratelimit-limit-{field}", f"x-ratelimit-renewalperiod-{field}")
+    for field in ("requests", "tokens")
+)
+MISTRAL_HEADERS = (
+    LimitHeader("requests", "x-ratelimit-limit-req-minute"),
+    LimitHeader("tokens", "x-ratelimit-limit-tokens-minute"),
+)
+# Groq's header for requests counts by the day.
+GROQ_HEADERS = (LimitHeader("tokens", "x-ratelimit-limit-tokens"),)
 
 
 def _positive(value: str | None) -> float | None:
@@ -36,8 +58,13 @@ def _positive(value: str | None) -> float | None:
 
 
 def read_limits(names: LimitHeaders, headers: Mapping[str, str]) -> Limits | None:
-    values = [headers.get(name) for name in names]
-    return Limits(*map(_positive, values)) if any(values) else None
+    found: dict[str, float] = {}
+    for field, name, period in names:
+        if name in headers and (limit := _positive(headers[name])):
+            seconds = _positive(headers.get(period)) if period else 60
+            if seconds:
+                found[field] = min(limit * 60 / seconds, found.get(field, math.inf))
+    return Limits(**found) if found else None
 
 
 def read_wait(headers: Mapping[str, str], body: str) -> float:

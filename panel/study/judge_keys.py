@@ -1,7 +1,7 @@
 """The keys of a [[judges]] table."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Self
 
 import orjson
 from pydantic import (
@@ -9,26 +9,41 @@ from pydantic import (
     Field,
     JsonValue,
     field_validator,
+    model_validator,
 )
 from yarl import URL
 
 from ...transforms.errors import suggestion
+from ..providers.examples import EXAMPLE_JUDGES
 from ..providers.hosts import HOSTS
+from ..providers.prices import Rates
 from ..providers.wire import table
 from .table import SPELLINGS, Name, Positive, Table
 
 # A call is one stateless request with one whole reply, and the prompt is the study's own.
 _OURS = ("model", "messages", "contents", "system", "systemInstruction", "stream")
+_CLOUD_KEYS = {
+    "sign_in": ("azure", "bedrock", "vertex"),
+    "region": ("bedrock", "vertex"),
+    "project": ("vertex",),
+    "token_scope": ("azure",),
+}
+_OUR_HEADERS = ("host", "content-length", "content-type", "transfer-encoding")
+_Rate = Annotated[float, Field(ge=0)]
 
 
 class Price(Table):
-    """US dollars for a million tokens."""
+    """US dollars for a million tokens. Cached tokens cost as other input, unless it says more."""
 
-    input: Annotated[float, Field(ge=0)]
-    output: Annotated[float, Field(ge=0)]
+    input: _Rate
+    output: _Rate
+    cache_read: _Rate | None = None
+    cache_write: _Rate | None = None
 
-    def of(self, input_tokens: float, output_tokens: float) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+    def rates(self) -> Rates:
+        read = self.input if self.cache_read is None else self.cache_read
+        write = self.input if self.cache_write is None else self.cache_write
+        return Rates(self.input, self.output, read, write, write)
 
 
 class Judge(Table):
@@ -41,9 +56,17 @@ class Judge(Table):
     name: Name | None = None
     family: Name | None = None
     params: dict[str, JsonValue] = {}
+    variant: Name | None = None
+    structured: bool = False
+    fold_system: bool = False
     # The rest is operational: it may change between runs, and changes no call's identity.
     base_url: str | None = None
     api_key_env: str | None = None
+    headers_env: dict[str, str] = {}
+    sign_in: bool = False
+    region: Name | None = None
+    project: Name | None = None
+    token_scope: Name | None = None
     max_connections: Annotated[int, Field(ge=1, le=20_000)] = 64
     requests_per_minute: Positive | None = None
     tokens_per_minute: Positive | None = None
@@ -56,7 +79,7 @@ class Judge(Table):
     def _names_a_provider(cls, model: str) -> str:
         provider, _, name = (part.strip() for part in model.partition("/"))
         if not name or "," in name:
-            raise ValueError(f"write {model!r} as one PROVIDER/MODEL, as in openai/gpt-5")
+            raise ValueError(f"write {model!r} as one PROVIDER/MODEL, as in {EXAMPLE_JUDGES[0]}")
         if provider.lower() not in HOSTS:
             meant = suggestion(SPELLINGS.get(provider.lower(), provider), HOSTS)
             raise ValueError(
@@ -87,10 +110,38 @@ class Judge(Table):
     @field_validator("api_key_env")
     @classmethod
     def _is_not_the_key(cls, name: str | None) -> str | None:
-        looks_random = name and re.search(r"(?=.*[a-z])(?=.*\d)[^\W_]{16}", name)
-        if name is not None and (looks_random or not re.fullmatch(r"[A-Za-z_]\w*", name)):
-            raise ValueError("give the name of an environment variable, never the key itself")
-        return name
+        return name if name is None else _variable_name(name)
+
+    @field_validator("headers_env")
+    @classmethod
+    def _names_headers_and_variables(cls, headers: dict[str, str]) -> dict[str, str]:
+        for header, name in headers.items():
+            if not re.fullmatch(r"[A-Za-z0-9_.-]+", header):
+                raise ValueError('write each as "header-name" = "VARIABLE"')
+            if header.lower() in _OUR_HEADERS:
+                raise ValueError(f"blindpanel sets {header} itself. Remove it")
+            _variable_name(name)
+        return headers
+
+    @model_validator(mode="after")
+    def _suits_its_provider(self) -> Self:
+        provider = self.model.partition("/")[0]
+        for key, providers in _CLOUD_KEYS.items():
+            if getattr(self, key) and provider not in providers:
+                raise ValueError(f"{key} is only for {', '.join(providers)}. Remove it")
+        if self.sign_in and self.api_key_env:
+            raise ValueError("sign_in and api_key_env are two ways to get in. Keep one")
+        for key in HOSTS[provider].wire.prompt_fields:
+            if key in self.params:
+                raise ValueError(f"blindpanel sets {key} itself. Remove it from params")
+        return self
+
+
+def _variable_name(name: str) -> str:
+    looks_random = re.search(r"(?=.*[a-z])(?=.*\d)[^\W_]{16}", name)
+    if looks_random or not re.fullmatch(r"[A-Za-z_]\w*", name):
+        raise ValueError("give the name of an environment variable, never the key itself")
+    return name
 
 
 def address(text: str) -> URL:

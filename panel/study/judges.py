@@ -3,26 +3,35 @@
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import orjson
+from yarl import URL
 
 from ...transforms.errors import InputError
+from ...transforms.model_names import same_model
 from ...transforms.origins import Origin, find_origin
+from ...transforms.scales import TEN_POINTS, Scale
+from ...transforms.secrets import find_secrets, hashed, hide_secrets
 from ...transforms.templates import Prompt
-from ..providers.hosts import HOSTS, Host
+from ..providers import prices
+from ..providers.examples import SUGGESTED_CAP
+from ..providers.hosts import HOSTS, Host, host_of
 from ..providers.http import Endpoint, Http, Transport
 from ..providers.limits import Limits
 from ..providers.replies import read_reply
-from ..providers.wire import Json, Reply
+from ..providers.structured import verdict_schema
+from ..providers.wire import Json, Reply, merged
 from . import judge_keys, schema
+from .judge_access import Access
 
-_BATCH_DISCOUNT = 0.5
+_ADD_A_PRICE = "Add to it, in USD a million tokens: price = { input = 3.0, output = 15.0 }"
 
 
 @dataclass(frozen=True)
 class Judge:
-    """`digest` covers the model and params, which are all of a judge that a call's id holds."""
+    """`digest` is all of a judge that a call's id holds: its model, params and `_manner`."""
 
     name: str
     family: str
@@ -31,8 +40,12 @@ class Judge:
     model_id: str
     fields: Json
     settings: judge_keys.Judge
+    # With `structured`, the fields for each scale that has been met. A study has only a few.
+    _by_scale: list[tuple[Scale, Json]] = field(
+        default_factory=list[tuple[Scale, Json]], repr=False, compare=False
+    )
 
-    @property
+    @cached_property
     def output_cap(self) -> int | None:
         return self.host.wire.output_cap(self.fields)
 
@@ -54,7 +67,21 @@ class Judge:
 
     def notes(self) -> list[str]:
         """What the user should know of this judge before any call."""
-        return []
+        notes: list[str] = []
+        if names := ", ".join(dict.fromkeys(self._secrets.values())):
+            notes.append(
+                f"Judge {self.name} has a secret in params ({names}). Only its hash is stored, "
+                "but anyone with the study file can read it, and a new one makes every call new. "
+                "Before a study starts, move it to api_key_env or headers_env."
+            )
+        path = URL(self.settings.base_url or "").path.rstrip("/")
+        version = self.host.wire.path(self.model_id).partition("/")[0]
+        if version.startswith("v1") and path.endswith(("/v1", "/v1beta")):
+            notes.append(
+                f"Judge {self.name} has a base_url that ends in a version, and /{version} is added "
+                "to it. If its calls get a 404, take the version off."
+            )
+        return notes
 
     def science(self) -> Json:
         """What the lock, the log and the report say of the judge."""
@@ -63,74 +90,105 @@ class Judge:
             "name": self.name,
             "model": given.model,
             "family": self.family,
-            "params": given.params,
+            "params": hide_secrets(given.params),
+            **_manner(given),
         }
 
     def operations(self) -> Json:
         """The settings that may change between runs, less addresses, which can hold a secret."""
-        kept = {"max_connections", "requests_per_minute", "tokens_per_minute", "price", "batch"}
-        return self.settings.model_dump(include=kept)
+        kept = {"max_connections", "requests_per_minute", "tokens_per_minute", "batch"}
+        known, price = self._prices, None
+        if self.settings.price:
+            price = self.settings.price.model_dump(exclude_none=True)
+        elif known:
+            price = known.tiers(False)[0]._asdict()
+            del price["above"]
+        source = known and known.source
+        return self.settings.model_dump(include=kept) | {"price": price, "price_source": source}
 
-    def transport(self, timeout_s: float) -> Transport:
+    def price_line(self) -> str:
+        """The price and where it comes from, for a person to check."""
+        if not self._prices:
+            return f"no known price. {_ADD_A_PRICE}"
+        rates, *longer = self._prices.tiers(self.batch)
+        line = f"${rates.input:g} in, ${rates.output:g} out a million tokens"
+        line += " in batches" if self.batch else ""
+        line += f", more for prompts over {longer[0].above:,} tokens" if longer else ""
+        return f"{line} ({self._prices.source})"
+
+    def endpoint(self) -> Endpoint:
+        """Reads the environment, and raises InputError if something that is needed is not set."""
+        return Access(self.name, self.host, self.settings).endpoint()
+
+    def transport(self, timeout_s: float | None) -> Transport:
         if self.host.in_process:
             from ..providers.local import LocalModel
 
             return LocalModel(self.model_id)
         return Http(self.endpoint(), self.host.wire.path(self.model_id), timeout_s)
 
+    def body(self, prompt: Prompt) -> bytes:
+        fields, settings = self.fields, self.settings
+        if settings.structured and prompt.scale:
+            fields = self._structured_fields(prompt.scale)
+        if settings.fold_system and prompt.system:
+            prompt = Prompt("", f"{prompt.system}\n\n{prompt.user}")
+        return orjson.dumps(self.host.wire.body(fields, prompt))
+
     def stored(self, body: bytes) -> str:
-        """A request's body as the log keeps it."""
-        return body.decode()
+        """A request's body as the log keeps it, with a hash for each secret in params."""
+        return (orjson.dumps(hide_secrets(orjson.loads(body))) if self._secrets else body).decode()
 
     def restored(self, request: str) -> bytes:
         """The inverse of `stored`."""
-        return request.encode()
+        body = request.encode()
+        for secret in self._secrets:
+            body = body.replace(orjson.dumps(hashed(secret)), orjson.dumps(secret))
+        return body
 
-    def read(self, status: int, body: str) -> Reply:
-        return read_reply(self.host.wire, status, body)
+    def read(self, status: int, body: str, headers: Mapping[str, str] | None = None) -> Reply:
+        return read_reply(self.host.wire, status, body, headers)
+
+    def is_served_as(self, served: str) -> bool:
+        """Whether a reply names this judge's model, give or take a date, version or prefix."""
+        return same_model(self.model_id, served)
+
+    def cost(self, input_tokens: float, output_tokens: float, *, batch: bool) -> float | None:
+        """What so many tokens cost at the ordinary rates, if the judge's price is known."""
+        known = self._prices
+        return known.cost(input_tokens, output_tokens, batch) if known else None
 
     def charge(self, reply: Reply, *, batch: bool) -> float | None:
         """What an attempt cost, if its price and its usage are both known."""
-        if reply.input_tokens is None or reply.output_tokens is None:
-            return None
-        return self.cost(reply.input_tokens, reply.output_tokens, batch=batch)
+        known = self._prices
+        return known.charge(reply, batch) if known else None
 
-    def body(self, prompt: Prompt) -> bytes:
-        return orjson.dumps(self.host.wire.body(self.fields, prompt))
-
-    def cost(self, input_tokens: float, output_tokens: float, *, batch: bool) -> float | None:
-        price = self.settings.price
-        return price and price.of(input_tokens, output_tokens) * (_BATCH_DISCOUNT if batch else 1)
-
-    def endpoint(self) -> Endpoint:
-        """Reads the environment. The provider's usual key goes only to its usual address."""
-        host, settings, key = self.host, self.settings, self._key()
-        url = settings.base_url or os.environ.get(host.url_variable or "") or host.url
-        try:
-            base = judge_keys.address(url or "")
-        except ValueError as error:
-            raise InputError(f"Judge {self.name}: in {host.url_variable}, {error}.") from None
-        if host.root and base.path == "/":
-            base = base.with_path(f"/{host.root}", keep_query=True)
-        headers = host.wire.headers(key, settings.params)
-        if not settings.base_url:
-            headers |= {h: os.environ[v] for h, v in host.header_variables if os.environ.get(v)}
-        return Endpoint(base, headers, key)
-
-    def _key(self) -> str | None:
-        usual = () if self.settings.base_url else self.host.key_variables
-        variables = (self.settings.api_key_env,) if self.settings.api_key_env else usual
-        for variable in variables:
-            if key := os.environ.get(variable, "").strip():
-                if key.isascii() and key.isprintable():
-                    return key
-                raise InputError(f"{variable} holds a character that no key has. Set it again.")
-        if variables:
-            raise InputError(
-                f"Judge {self.name} has no key. Set the environment variable "
-                f"{' or '.join(variables)}, or name another in api_key_env."
-            )
+    @cached_property
+    def _prices(self) -> prices.Prices | None:
+        """Looked up when first needed, since loading the list takes about a second."""
+        host, settings = self.host, self.settings
+        if settings.price:
+            return prices.typed(settings.price.rates())
+        if host.priced_as and Access(self.name, host, settings).has_listed_prices():
+            return prices.listed(host.priced_as, self.model_id, settings.params)
         return None
+
+    @cached_property
+    def _secrets(self) -> dict[str, str]:
+        return find_secrets(self.settings.params)
+
+    def _structured_fields(self, scale: Scale) -> Json:
+        for known, fields in self._by_scale:
+            if known is scale or known == scale:
+                return fields
+        fields = merged(self.fields, self.host.wire.schema_fields(verdict_schema(scale)))
+        self._by_scale.append((scale, fields))
+        return fields
+
+
+def _manner(given: judge_keys.Judge) -> Json:
+    """The further settings that make a judge another. Unused, they leave its calls' ids alone."""
+    return given.model_dump(include={"variant", "structured", "fold_system"}, exclude_defaults=True)
 
 
 def judges_of(
@@ -141,7 +199,7 @@ def judges_of(
     for number, given in enumerate(settings.judges, 1):
         place = f"{source}: judge {number} ({given.model})"
         provider, _, model_id = given.model.partition("/")
-        host = HOSTS[provider]
+        host = host_of(provider, model_id)
         origin = find_origin(model_id, origins, edition)
         if not (family := (given.family or (origin.family if origin else "")).strip()):
             raise InputError(f'{place} is of no known family. Add to it: family = "NAME"')
@@ -149,9 +207,10 @@ def judges_of(
         elsewhere = given.base_url or (host.url and os.environ.get(host.url_variable or ""))
         if "max_tokens" in params and not elsewhere:
             params.setdefault(host.cap_field, params.pop("max_tokens"))
-        identity = orjson.dumps([given.model, given.params], option=orjson.OPT_SORT_KEYS)
+        parts = [given.model, given.params, *filter(None, [_manner(given)])]
+        identity = orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)
         judge = Judge(
-            name=given.name or given.model,
+            name=given.name or given.model + (f" ({given.variant})" if given.variant else ""),
             family=spellings.setdefault(family.casefold(), family),
             digest=hashlib.sha256(identity).hexdigest(),
             host=host,
@@ -173,17 +232,27 @@ def judges_of(
 
 def _fault(judge: Judge, earlier: Sequence[Judge], *, budget: bool) -> str | None:
     if any(other.digest == judge.digest for other in earlier):
-        return "has the model and params of an earlier judge. Remove it; to ask twice, set repeats."
+        return (
+            "has the model and params of an earlier judge. If it is another model under that name, "
+            'say so: variant = "NAME". If not, remove it; to ask twice, set repeats.'
+        )
     if any(other.name == judge.name for other in earlier):
         return 'has the name of an earlier judge. Add to it: name = "ANOTHER"'
     if judge.settings.batch and not judge.host.batches:
         able = ", ".join(name for name, host in HOSTS.items() if host.batches)
         return f"cannot use batch = true, which works with {able}. Remove that line."
-    if budget and judge.settings.price is None:
-        return (
-            "has no price, which budget_usd needs. Add to it, in USD a million tokens: "
-            "price = { input = 3.0, output = 15.0 }"
-        )
-    if budget and judge.output_cap is None:
-        return "has no output cap, which budget_usd needs. Add: params = { max_tokens = 2048 }"
+    if judge.settings.structured and judge.host.in_process:
+        return "can give nothing but a verdict already. Remove structured = true."
+    if judge.settings.structured:
+        ours = judge.host.wire.schema_fields(verdict_schema(TEN_POINTS))
+        if merged(judge.fields, ours) != merged(ours, judge.fields):
+            return "sets the reply's format both in params and with structured = true. Keep one."
+    if budget and not judge.retired:
+        if judge.cost(0, 0, batch=False) is None:
+            return f"has no price, which budget_usd needs. {_ADD_A_PRICE}"
+        if judge.output_cap is None:
+            return (
+                "has no output cap, which budget_usd needs. "
+                f"Add: params = {{ max_tokens = {SUGGESTED_CAP} }}"
+            )
     return None

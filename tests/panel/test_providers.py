@@ -26,7 +26,7 @@ KEY = "sk-test-0123456789"
     [
         (429, {"type": "insufficient_quota"}, "no_credit"),
         (429, {"message": "You exceeded your current quota"}, "rate_limited"),
-        (429, {"message": "Request too large for this model"}, "too_long"),
+        (429, {"message": "Request too large for this model"}, "over_limit"),
         (429, {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}, "daily_quota"),
         (400, {"message": "Your credit balance is too low"}, "no_credit"),
         (400, {"details": [{"reason": "API_KEY_INVALID"}]}, "bad_key"),

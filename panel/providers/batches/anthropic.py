@@ -6,7 +6,7 @@ from datetime import datetime
 import anyio
 import orjson
 
-from ..wire import count, table, tables
+from ..wire import count, table, tables, total
 from .api import BatchApi, Ended, Intent, Line, Result, required
 
 _PATH = "v1/messages/batches"
@@ -47,7 +47,7 @@ class Api(BatchApi):
             page = await self._json(self._url(_PATH, limit=1000, **after))
             for batch in tables(page.get("data")):
                 created = datetime.fromisoformat(required(batch, "created_at")).timestamp()
-                size = count(0, *table(batch.get("request_counts")).values())
+                size = total(0, *map(count, table(batch.get("request_counts")).values()))
                 if created > intent.time - _CLOCK_SKEW_SECONDS and size == len(intent.call_ids):
                     found.append(required(batch, "id"))
             if not page.get("has_more"):

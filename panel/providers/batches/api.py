@@ -11,6 +11,7 @@ from yarl import URL
 
 from ....store.outcomes import Outcome
 from ..http import Http, TransportError
+from ..limits import read_wait
 from ..replies import parse, read_error
 from ..wire import Json
 
@@ -78,12 +79,17 @@ class BatchApi(ABC):
 
     async def _text(self, url: URL, body: bytes | aiohttp.FormData | None = None) -> str:
         method = "GET" if body is None else "POST"
-        status, _, text = await self._http.request(method, url, body, _MAX_RESULT_BYTES)
+        status, headers, text = await self._http.request(method, url, body, _MAX_RESULT_BYTES)
         if status >= 300:
             payload = parse(text)
             reply = read_error(status, payload.get("error", payload), text)
-            outcome = reply.outcome or Outcome.SERVER_ERROR
-            raise TransportError(outcome, reply.error or "", sent=status >= 500 or status == 408)
+            raise TransportError(
+                reply.outcome or Outcome.SERVER_ERROR,
+                reply.error or "",
+                sent=status >= 500 or status == 408,
+                status=status,
+                wait=read_wait(headers, text),
+            )
         return text
 
     async def _json(self, url: URL, body: bytes | aiohttp.FormData | None = None) -> Json:

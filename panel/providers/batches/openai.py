@@ -9,24 +9,24 @@ import orjson
 from ..wire import count, first, table, tables, text
 from .api import BatchApi, Ended, Intent, Line, Result, required
 
-_ENDPOINT = "/v1/chat/completions"
 _ENDED = ("completed", "failed", "expired", "cancelled")
 
 
 class Api(BatchApi):
     max_lines = 50_000
+    endpoint = "/v1/chat/completions"
 
     async def submit(self, name: str, lines: Sequence[Line]) -> str:
         file = io.BytesIO()
         for call_id, body in lines:
-            line = {"custom_id": call_id, "method": "POST", "url": _ENDPOINT}
+            line = {"custom_id": call_id, "method": "POST", "url": self.endpoint}
             file.write(orjson.dumps(line | {"body": orjson.Fragment(body)}) + b"\n")
         file.seek(0)
         form = aiohttp.FormData({"purpose": "batch"})
         form.add_field("file", file, filename=f"{name}.jsonl", content_type="application/jsonl")
         request = {
             "input_file_id": required(await self._json(self._url("files"), form), "id"),
-            "endpoint": _ENDPOINT,
+            "endpoint": self.endpoint,
             "completion_window": "24h",
             "metadata": {"blindpanel": name},
         }
@@ -61,3 +61,7 @@ class Api(BatchApi):
             if batch["status"] == "failed":
                 return Ended(results, Result.of(429 if queue_full else 400, {"error": error}))
         return Ended(results, ran_all=batch["status"] == "completed")
+
+
+class ResponsesApi(Api):
+    endpoint = "/v1/responses"
