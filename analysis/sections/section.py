@@ -38,6 +38,20 @@ class Table(NamedTuple):
     numbers: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
+    folded: bool = False
+    """Whether the page shows only its title until that is clicked."""
+
+
+class Standing(NamedTuple):
+    """An order of the models, and how sure it is.
+
+    `table` is a table of estimates by `model`, the best first, with `rank`, `best_rank` and
+    `worst_rank`. `beats` has a row for each `winner` and clear `loser`.
+    """
+
+    measure: str
+    table: pl.DataFrame
+    beats: pl.DataFrame
 
 
 class Section:
@@ -69,6 +83,10 @@ class Section:
 
     def tables(self) -> Iterable[Table]:
         return ()
+
+    def standing(self) -> Standing | None:
+        """A better order of the models than their means give. The report then opens with it."""
+        return None
 
 
 def figure_json(row: Mapping[str, Any]) -> Json:

@@ -88,14 +88,18 @@ def by_response(values):
 def expected(values, tested=True):
     """The mean, its interval and its p, by least squares with errors clustered by question.
 
-    No two questions tie here, so the guard for bunched scores moves the ends but little.
+    A tested figure is a difference, whose interval is guarded against ties. None tie here.
     """
     values = values.dropna()
     questions = values.index.get_level_values("question_id").astype(int)
     fit = sm.OLS(list(values), np.ones(len(values))).fit(
         cov_type="cluster", cov_kwds={"groups": questions}, use_t=True
     )
-    return approx([fit.params[0], *fit.conf_int()[0], *fit.pvalues[:tested]], abs=0.005)
+    count, mean = questions.nunique(), fit.params[0]
+    c = stats.t.ppf(0.975, count - 1)
+    floor = tested * count**-4 * 9 * c**2 / (2 * (count + c**2))
+    margin = floor + np.hypot(floor, fit.conf_int()[0][1] - mean)
+    return approx([mean, mean - margin, mean + margin, *fit.pvalues[:tested]], abs=1e-9)
 
 
 def test_the_shift_and_its_groups_agree_with_statsmodels(ragged):
