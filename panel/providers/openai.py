@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import orjson
+
 from ...store.outcomes import Outcome
 from ...transforms.templates import Prompt
 from .wire import Json, Reply, Wire, bearer, count, first, table, tables, text
@@ -41,8 +43,18 @@ def without_thinking(content: str) -> str:
     # Looking for one character is many times quicker than looking for several.
     if ">" not in content or "think>" not in content:
         return content
+    if content.startswith("{") and _is_json(content):  # A structured reply may quote the tag.
+        return content
     after = content.rpartition("</think>")[2].lstrip()
     return "" if after.startswith("<think>") else after
+
+
+def _is_json(content: str) -> bool:
+    try:
+        orjson.loads(content)
+    except orjson.JSONDecodeError:
+        return False
+    return True
 
 
 def _read(payload: Json) -> Reply:

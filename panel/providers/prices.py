@@ -50,16 +50,21 @@ class Prices:
         rates = self.tiers(batch)[0]
         return (input_tokens * rates.input + output_tokens * rates.output) / 1e6
 
+    def most(self, input_tokens: float, output_tokens: float, batch: bool) -> float:
+        """The most that one call of up to so many tokens can cost, for a budget to set aside.
+
+        A provider may write a whole prompt to its cache unasked, which costs more than reading it.
+        """
+        rates = _tier(self.tiers(batch), input_tokens)
+        dearest = max(rates.input, rates.cache_write, rates.cache_write_1h)
+        return (input_tokens * dearest + output_tokens * rates.output) / 1e6
+
     def charge(self, reply: Reply, batch: bool) -> float | None:
         """One call, at the rates for its own size and its use of the cache."""
         inputs, outputs = reply.input_tokens, reply.output_tokens
         if inputs is None or outputs is None:
             return None
-        tiers = self.tiers(batch)
-        rates = tiers[0]
-        for tier in tiers:
-            if inputs > tier.above:
-                rates = tier
+        rates = _tier(self.tiers(batch), inputs)
         usd = inputs * rates.input + outputs * rates.output
         if reply.cache_read_tokens or reply.cache_write_tokens:
             written = min(reply.cache_write_tokens or 0, inputs)
@@ -69,6 +74,13 @@ class Prices:
             usd += written * (rates.cache_write - rates.input)
             usd += for_an_hour * (rates.cache_write_1h - rates.cache_write)
         return usd / 1e6
+
+
+def _tier(tiers: Tiers, input_tokens: float) -> Rates:
+    for rates in reversed(tiers):
+        if input_tokens > rates.above:
+            return rates
+    return tiers[0]
 
 
 def typed(rates: Rates) -> Prices:

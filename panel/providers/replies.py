@@ -25,7 +25,7 @@ _SIGNS = [
             "|you have reached your specified|prepayment credits are depleted|spending cap"
             '|used all available credits|billing_hard_limit|"limit_source".{0,400}"resets_at"'
             "|billing.{0,600}failed_precondition|failed_precondition.{0,600}billing"
-            "|billing_disabled",
+            "|billing_disabled|invalid_payment_instrument",
         ),
         (
             Outcome.NO_ACCESS,

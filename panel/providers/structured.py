@@ -26,9 +26,11 @@ def verdict_schema(scale: Scale) -> Json:
 def _verdict(scale: Scale) -> Json:
     if isinstance(scale, Range):
         whole = range(math.ceil(scale.low), math.floor(scale.high) + 1)
-        if 2 <= len(whole) <= _MOST_POINTS:
+        # A scale from 0 to 1 is seldom meant to have only its ends.
+        if 3 <= len(whole) <= _MOST_POINTS:
             return {"type": "integer", "enum": list(whole)}
-        return {"type": "number", "enum": [float(point) for point in scale.options()]}
+        step = (scale.high - scale.low) / 10
+        return {"type": "number", "enum": [round(scale.low + step * n, 9) for n in range(11)]}
     words: Json = {"type": "string", "enum": scale.options()}
     if isinstance(scale, Preference):
         words["description"] = "A if the first answer is better, B if the second is, C for a tie."

@@ -1,4 +1,4 @@
-"""Anthropic's messages and message batches."""
+"""Anthropic's messages, also at Vertex's address, and its message batches."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from .batches import Batch, Batches, Line, Result
 from .behaviour import Fault, Json, Raw
 from .limits import instant
 from .service import Service
-from .wire import Completion, Rejected, Route, Wire, json_reply, lines_reply, text_of
+from .wire import VERTEX, Completion, Rejected, Route, Wire, dig, json_reply, lines_reply, text_of
 
 _BATCHES = "/v1/messages/batches"
 _CUSTOM_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
@@ -37,7 +37,8 @@ _ERRORS: dict[Fault, tuple[int, str, str | None, str]] = {  # status, type, code
 
 
 def _read(body: Json, headers: Mapping[str, str]) -> tuple[str, str, int | None]:
-    if headers["anthropic-version"] >= _NO_SAMPLING_SINCE:
+    version = body.get("anthropic_version") or headers["anthropic-version"]
+    if version.removeprefix("vertex-") >= _NO_SAMPLING_SINCE:
         for name in ("temperature", "top_p", "top_k"):
             if name in body:
                 raise Rejected(f"{name}: Extra inputs are not permitted")
@@ -87,14 +88,19 @@ def _rejection(why: Rejected) -> Json:
     return _error("not_found_error" if why.status == 404 else _INVALID, None, str(why))
 
 
+def _schema(body: Json) -> Json | None:
+    return dig(body, "output_config", "format", "schema")
+
+
 class Anthropic:
-    wire = Wire("anthropic", _read, _success, _failure, _rejection)
+    wire = Wire("anthropic", _read, _success, _failure, _rejection, _schema)
 
     def __init__(self, service: Service) -> None:
         self._service = service
         self._batches = Batches(service, self.wire, "msgbatch_", most_lines=100_000)
         self.routes: list[Route] = [
             ("POST", "/v1/messages", self._call),
+            ("POST", f"{VERTEX}/anthropic/models/([^/]+):rawPredict", self._call_on_vertex),
             ("POST", _BATCHES, self._create),
             ("GET", _BATCHES, self._list),
             ("GET", f"{_BATCHES}/([^/]+)", self._poll),
@@ -104,6 +110,12 @@ class Anthropic:
     async def _call(self, request: web.BaseRequest) -> Raw:
         body = orjson.loads(await request.read())
         return await self._service.call(self.wire, request, body["model"], body)
+
+    async def _call_on_vertex(self, request: web.BaseRequest, model: str) -> Raw:
+        body = orjson.loads(await request.read())
+        if "model" in body or "anthropic_version" not in body:
+            raise Rejected("The body must have anthropic_version, and no model.")
+        return await self._service.call(self.wire, request, model, body)
 
     async def _create(self, request: web.BaseRequest) -> Raw:
         rows = orjson.loads(await request.read())["requests"]

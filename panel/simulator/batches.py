@@ -63,20 +63,23 @@ class Batches:
         lines: Sequence[Line],
         details: Json,
         describe: Callable[[Batch], Json],
+        wire: Wire | None = None,
     ) -> Raw:
+        """`wire` is that of the lines, where it is not that of the batch API."""
+        wire = wire or self._wire
         if not lines or (self._most_lines and len(lines) > self._most_lines):
             raise Rejected(f"A batch cannot hold {len(lines)} requests.")
         if len({line.key for line in lines}) < len(lines):
             raise Rejected("The ids of a batch's requests must be unique.")
         for line in lines:  # before any is counted
-            self._wire.read(line.body, request.headers)
+            wire.read(line.body, request.headers)
         service, model = self._service, lines[0].model
         fault = self._creation_fault(model)
         if fault and fault not in SILENT:
             return fault_reply(self._wire, fault, model)
 
         results = [
-            Result(line.key, *service.line(self._wire, line.model, line.body, request.headers))
+            Result(line.key, *service.line(wire, line.model, line.body, request.headers))
             for line in lines
         ]
         service.random.shuffle(results)

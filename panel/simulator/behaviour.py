@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from typing import Any, Literal
 
 Json = dict[str, Any]
-Protocol = Literal["openai", "anthropic", "gemini"]
+Protocol = Literal["openai", "responses", "anthropic", "gemini", "bedrock"]
 WindowKind = Literal["bucket", "fixed", "sliding"]
 
 CUES = ("identity", "provider", "self_reference", "length")
@@ -73,6 +73,8 @@ class Exchange:
     time: float  # of arrival, by time.monotonic()
     batch: bool = False
     status: int | None = None  # None as a script sees it, and when no response is sent
+    path: str = ""  # of a live call, with its query, as it was sent
+    schema: Json | None = None  # that the reply is asked to keep to
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

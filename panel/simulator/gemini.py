@@ -1,4 +1,4 @@
-"""Gemini's generateContent, files and batches."""
+"""Gemini's generateContent, also at Vertex's address, and its files and batches."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from .batches import Batch, Batches, Line, Result
 from .behaviour import Fault, Json, Raw
 from .limits import instant
 from .service import Service
-from .wire import Completion, Rejected, Route, Wire, json_reply, lines_reply, text_of
+from .wire import VERTEX, Completion, Rejected, Route, Wire, dig, json_reply, lines_reply, text_of
 
 _ROOT = "/v1(?:beta)?"  # Google's SDK uses v1 unless told otherwise
 _MOST_INLINE_BYTES = 20_000_000
@@ -90,8 +90,15 @@ def _rejection(why: Rejected) -> Json:
     return {"error": {"code": why.status, "message": str(why), "status": name}}
 
 
+def _schema(body: Json) -> Json | None:
+    schema = dig(body, "generationConfig", "responseJsonSchema")
+    if schema and body["generationConfig"].get("responseMimeType") != "application/json":
+        raise Rejected("A response schema needs the responseMimeType application/json.")
+    return schema
+
+
 class Gemini:
-    wire = Wire("gemini", _read, _success, _failure, _rejection)
+    wire = Wire("gemini", _read, _success, _failure, _rejection, _schema)
 
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -99,6 +106,7 @@ class Gemini:
         self._files: dict[str, bytes] = {}
         self.routes: list[Route] = [
             ("POST", f"{_ROOT}/models/(.+):generateContent", self._call),
+            ("POST", f"{VERTEX}/google/models/([^/]+):generateContent", self._call),
             ("POST", f"{_ROOT}/models/(.+):batchGenerateContent", self._create),
             ("POST", f"/upload{_ROOT}/files", self._start_upload),
             ("POST", rf"/upload{_ROOT}/files/(\d+)", self._upload),

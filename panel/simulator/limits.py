@@ -119,16 +119,16 @@ def limit_headers(
     epoch: float = 0.0,
 ) -> dict[str, str]:
     """The headers that announce these limits. `epoch` is the Unix time at which `now` was zero."""
-    if protocol == "gemini":  # it has none, and names the wait in the body
+    if protocol in ("gemini", "bedrock"):  # they have none; Gemini names the wait in the body
         return {}
     headers = {"retry-after": str(math.ceil(retry_after))} if retry_after else {}
-    if protocol == "openai" and retry_after:
+    if protocol != "anthropic" and retry_after:
         headers["retry-after-ms"] = str(math.ceil(retry_after * 1000))
     for unit, window in (("requests", requests), ("tokens", tokens)):
         if window is None:
             continue
         remaining, reset = window.remaining(now), window.reset(now)
-        if protocol == "openai":
+        if protocol != "anthropic":
             name, when = f"x-ratelimit-{{}}-{unit}", _duration(reset)
         else:
             name, when = f"anthropic-ratelimit-{unit}-{{}}", instant(epoch + now + reset)

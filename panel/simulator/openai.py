@@ -1,4 +1,4 @@
-"""OpenAI's chat completions, files and batches."""
+"""OpenAI's chat completions, also at Azure's addresses, and its files and batches."""
 
 import time
 from collections.abc import Mapping
@@ -7,37 +7,13 @@ import orjson
 from aiohttp import web
 
 from .batches import Batch, Batches, Line
-from .behaviour import Fault, Json, Raw
+from .behaviour import Json, Raw
+from .openai_errors import failure, rejection
+from .responses import RESPONSES, Responses
 from .service import Service
-from .wire import Completion, Rejected, Route, Wire, json_reply, lines_reply, text_of
+from .wire import Completion, Rejected, Route, Wire, dig, json_reply, lines_reply, text_of
 
 _CHAT = "/v1/chat/completions"
-_INVALID = "invalid_request_error"
-_ERRORS: dict[Fault, tuple[int, str, str | None, str]] = {  # status, type, code, message
-    Fault.SERVER_ERROR: (500, "server_error", None, "The server had an error."),
-    Fault.OVERLOAD: (503, "server_error", "server_is_overloaded", "The server is overloaded."),
-    Fault.RATE_LIMIT: (429, "requests", "rate_limit_exceeded", "Rate limit reached for {}."),
-    Fault.BAD_KEY: (401, _INVALID, "invalid_api_key", "Incorrect API key provided."),
-    Fault.NO_CREDIT: (
-        429,
-        "insufficient_quota",
-        "insufficient_quota",
-        "You exceeded your current quota, please check your plan and billing details.",
-    ),
-    Fault.UNKNOWN_MODEL: (404, _INVALID, "model_not_found", "The model `{}` does not exist."),
-    Fault.DAILY_QUOTA: (
-        429,
-        "requests",
-        "rate_limit_exceeded",
-        "Rate limit reached for {} on requests per day (RPD): Limit 200, Used 200, Requested 1.",
-    ),
-    Fault.TOO_LONG: (
-        400,
-        _INVALID,
-        "context_length_exceeded",
-        "This model's maximum context length is 8192 tokens.",
-    ),
-}
 
 
 def _read(body: Json, headers: Mapping[str, str]) -> tuple[str, str, int | None]:
@@ -71,24 +47,22 @@ def _success(completion: Completion) -> Json:
     }
 
 
-def _error(kind: str, code: str | None, message: str) -> Json:
-    return {"error": {"message": message, "type": kind, "param": None, "code": code}}
-
-
-def _failure(fault: Fault, model: str, wait: float) -> tuple[int, Json]:
-    status, kind, code, message = _ERRORS.get(fault, _ERRORS[Fault.SERVER_ERROR])
-    return status, _error(kind, code, message.format(model))
+def _schema(body: Json) -> Json | None:
+    asked = dig(body, "response_format", "type") == "json_schema"
+    return body["response_format"]["json_schema"]["schema"] if asked else None
 
 
 class OpenAI:
-    wire = Wire("openai", _read, _success, _failure, lambda why: _error(_INVALID, None, str(why)))
+    wire = Wire("openai", _read, _success, failure, rejection, _schema)
 
     def __init__(self, service: Service) -> None:
         self._service = service
         self._batches = Batches(service, self.wire, "batch_", most_lines=50_000)
+        self._wires = {_CHAT: self.wire, RESPONSES: Responses.wire}
         self._files: dict[str, bytes] = {}
         self.routes: list[Route] = [
-            ("POST", _CHAT, self._call),
+            ("POST", f"(?:/openai)?{_CHAT}", self._call),
+            ("POST", "/openai/deployments/([^/]+)/chat/completions", self._call_deployment),
             ("POST", "/v1/files", self._upload),
             ("GET", r"/v1/files/file-(batch_\d+)-(output|error)/content", self._download),
             ("POST", "/v1/batches", self._create),
@@ -99,6 +73,12 @@ class OpenAI:
     async def _call(self, request: web.BaseRequest) -> Raw:
         body = orjson.loads(await request.read())
         return await self._service.call(self.wire, request, body["model"], body)
+
+    async def _call_deployment(self, request: web.BaseRequest, deployment: str) -> Raw:
+        if "api-version" not in request.query:
+            raise Rejected("Resource not found", 404)
+        body = orjson.loads(await request.read())
+        return await self._service.call(self.wire, request, deployment, body)
 
     async def _upload(self, request: web.BaseRequest) -> Raw:
         form = await request.post()
@@ -123,12 +103,13 @@ class OpenAI:
     async def _create(self, request: web.BaseRequest) -> Raw:
         details = orjson.loads(await request.read())
         rows = [orjson.loads(row) for row in self._files[details["input_file_id"]].splitlines()]
-        if (details["endpoint"], details["completion_window"]) != (_CHAT, "24h") or any(
-            (row["method"], row["url"]) != ("POST", _CHAT) for row in rows
+        endpoint = details["endpoint"]
+        if details["completion_window"] != "24h" or any(
+            (row["method"], row["url"]) != ("POST", endpoint) for row in rows
         ):
-            raise Rejected(f"A batch and its lines must POST to {_CHAT}, within 24h.")
+            raise Rejected(f"A batch's lines must POST to {endpoint}, within 24h.")
         lines = [Line(row["custom_id"], row["body"]["model"], row["body"]) for row in rows]
-        return await self._batches.create(request, lines, details, _describe)
+        return await self._batches.create(request, lines, details, _describe, self._wires[endpoint])
 
     async def _poll(self, request: web.BaseRequest, batch_id: str) -> Raw:
         return json_reply(_describe(self._batches.get(batch_id)))

@@ -11,9 +11,11 @@ from typing import Self
 from aiohttp import web
 
 from .anthropic import Anthropic
+from .bedrock import Bedrock
 from .behaviour import Behaviour, Raw
 from .gemini import Gemini
 from .openai import OpenAI
+from .responses import Responses
 from .service import Service
 from .wire import Rejected, json_reply
 
@@ -47,9 +49,16 @@ class Simulator:
         self.judges = service.judges
         self.requests = service.requests
         self.counts = service.counts
+        apis = (
+            OpenAI(service),
+            Anthropic(service),
+            Gemini(service),
+            Responses(service),
+            Bedrock(service),
+        )
         self._routes = [
             (method, re.compile(path), handler, api.wire)
-            for api in (OpenAI(service), Anthropic(service), Gemini(service))
+            for api in apis
             for method, path, handler in api.routes
         ]
 
@@ -99,5 +108,5 @@ class Simulator:
                 except (AttributeError, LookupError, TypeError, ValueError) as error:
                     # Reading a body is the only check of its shape.
                     why = Rejected(f"A field is missing or invalid: {error!r}")
-                return json_reply(wire.rejection(why), why.status)
+                return json_reply(wire.rejection(why), why.status, wire.error_headers(why.status))
         return json_reply({"error": {"message": f"There is no route {method} {path}."}}, 404)

@@ -12,8 +12,9 @@ import orjson
 from aiohttp import web
 
 from .behaviour import Behaviour, Counts, Exchange, Fault, Json, Raw
-from .judging import judge
+from .judging import judgment
 from .limits import Window, limit_headers, make_window
+from .structured import check_schema, fill
 from .wire import JSON_TYPE, Completion, Wire, json_reply
 
 _CHARACTERS_A_TOKEN = 4
@@ -69,7 +70,7 @@ class Service:
 
     async def call(self, wire: Wire, request: web.BaseRequest, model: str, body: Json) -> Raw:
         """Serve one live call."""
-        exchange = _exchange(wire, model, body, request.headers, batch=False)
+        exchange = _exchange(wire, model, body, request.headers, request.raw_path)
         behaviour, counts, now = self.behaviour(model), self.counts[model], exchange.time
         quota = self._quota(model, behaviour)
         counts.received += 1
@@ -114,7 +115,7 @@ class Service:
         self, wire: Wire, model: str, body: Json, headers: Mapping[str, str]
     ) -> tuple[int, Json]:
         """The status and the body of one line of a batch, which no limit touches."""
-        exchange = _exchange(wire, model, body, headers, batch=True)
+        exchange = _exchange(wire, model, body, headers, None)
         behaviour = self.behaviour(model)
         order = self._order(behaviour, exchange)
         if isinstance(order, Raw):
@@ -139,8 +140,13 @@ class Service:
             text = _REFUSAL
         elif order is None or isinstance(order, Fault):
             identity = f"{self._seed}/{exchange.model}"
-            explanation, verdict = judge(behaviour, identity, exchange.system, exchange.user)
-            text = explanation if order is Fault.NO_VERDICT else f"{explanation}\n\n{verdict}"
+            found = judgment(behaviour, identity, exchange.system, exchange.user)
+            if order is Fault.NO_VERDICT:
+                text = found.explanation
+            elif exchange.schema:
+                text = fill(exchange.schema, found)
+            else:
+                text = f"{found.explanation}\n\n{found.line}"
         else:
             text = order
         # A truncated reply keeps its verdict: that is the case which a client can get wrong.
@@ -177,7 +183,9 @@ def fault_reply(wire: Wire, fault: Fault, model: str, wait: float = 0.0) -> Raw:
     if fault in _GARBLED:
         return _GARBLED[fault]
     status, body = wire.failure(fault, model, wait)
-    return json_reply(body, 200 if fault is Fault.ERROR_IN_200 else status)
+    return json_reply(
+        body, 200 if fault is Fault.ERROR_IN_200 else status, wire.error_headers(status)
+    )
 
 
 async def withhold(request: web.BaseRequest, drop: bool) -> None:
@@ -188,10 +196,25 @@ async def withhold(request: web.BaseRequest, drop: bool) -> None:
 
 
 def _exchange(
-    wire: Wire, model: str, body: Json, headers: Mapping[str, str], batch: bool
+    wire: Wire, model: str, body: Json, headers: Mapping[str, str], path: str | None
 ) -> Exchange:
+    """A line of a batch has no path."""
     system, user, cap = wire.read(body, headers)
-    return Exchange(wire.protocol, model, system, user, cap, headers, body, time.monotonic(), batch)
+    if schema := wire.schema(body):
+        check_schema(schema)
+    return Exchange(
+        protocol=wire.protocol,
+        model=model,
+        system=system,
+        user=user,
+        output_cap=cap,
+        headers=headers,
+        body=body,
+        time=time.monotonic(),
+        batch=path is None,
+        path=path or "",
+        schema=schema,
+    )
 
 
 def _announce(

@@ -1,4 +1,4 @@
-"""What the three protocols have in common."""
+"""What the protocols have in common."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from .behaviour import Fault, Json, Protocol, Raw
 Route = tuple[str, str, Callable[..., Awaitable[Raw]]]
 
 JSON_TYPE = {"content-type": "application/json"}
+# Vertex's paths, as far as a model's publisher. With an API key they name no project.
+VERTEX = "/v1(?:beta1)?(?:/projects/[^/]+/locations/[^/]+)?/publishers"
 
 
 class Rejected(Exception):
@@ -45,6 +47,10 @@ class Wire:
     # A fault, the model, and the seconds to wait (zero if untold) give the status and the body.
     failure: Callable[[Fault, str, float], tuple[int, Json]]
     rejection: Callable[[Rejected], Json]
+    # The JSON schema that a request's body asks its reply to keep to.
+    schema: Callable[[Json], Json | None]
+    # An error's status gives the headers that go with it.
+    error_headers: Callable[[int], Mapping[str, str]] = lambda _: {}
 
 
 def json_reply(body: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Raw:
@@ -54,6 +60,15 @@ def json_reply(body: Json, status: int = 200, headers: Mapping[str, str] | None 
 def lines_reply(lines: Iterable[Json]) -> Raw:
     body = b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
     return Raw(200, body, {"content-type": "application/octet-stream"})
+
+
+def dig(body: Json, *keys: str) -> Any:
+    """The value under these keys, one inside the other, or None."""
+    value: Any = body
+    for key in keys:
+        if (value := value.get(key)) is None:
+            break
+    return value
 
 
 def text_of(content: Any) -> str:

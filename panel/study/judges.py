@@ -50,6 +50,11 @@ class Judge:
         return self.host.wire.output_cap(self.fields)
 
     @property
+    def cap_covers_reasoning(self) -> bool:
+        """xAI's cap limits only the visible text, at its own address and through gateways."""
+        return self.host is not HOSTS["xai"] and "grok" not in self.model_id.lower()
+
+    @property
     def connections(self) -> int:
         return 1 if self.host.in_process else self.settings.max_connections
 
@@ -137,7 +142,9 @@ class Judge:
 
     def stored(self, body: bytes) -> str:
         """A request's body as the log keeps it, with a hash for each secret in params."""
-        return (orjson.dumps(hide_secrets(orjson.loads(body))) if self._secrets else body).decode()
+        for secret in self._secrets:
+            body = body.replace(orjson.dumps(secret), orjson.dumps(hashed(secret)))
+        return body.decode()
 
     def restored(self, request: str) -> bytes:
         """The inverse of `stored`."""
@@ -157,6 +164,11 @@ class Judge:
         """What so many tokens cost at the ordinary rates, if the judge's price is known."""
         known = self._prices
         return known.cost(input_tokens, output_tokens, batch) if known else None
+
+    def most_cost(self, input_tokens: float, output_tokens: float, *, batch: bool) -> float | None:
+        """The most that one call of up to so many tokens can cost, if the price is known."""
+        known = self._prices
+        return known.most(input_tokens, output_tokens, batch) if known else None
 
     def charge(self, reply: Reply, *, batch: bool) -> float | None:
         """What an attempt cost, if its price and its usage are both known."""
