@@ -1,36 +1,53 @@
 """Sizes a study from a pilot's log, or from recorded judgments."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
-from ..transforms.errors import InputError
-from .evidence import Evidence
+from ..store.reader import log_of
+from ..transforms.errors import InputError, suggestion
+from .data import CriterionData, read_criteria
 from .stats.estimates import CLUSTER, NEGLIGIBLE, Floats
-from .stats.panel import UNBLINDED, judge_scores, matched_scores, panel_scores
+from .stats.panel import UNBLINDED, matched_scores
 from .stats.sample_size import (
     MOST_QUESTIONS,
     Variance,
     detectable_shift,
     null_lower_bounds,
     questions_needed,
+    roster,
     split_variance,
 )
 
 DEFAULT_RHO = 0.5
+_USUAL_RHOS = (0.5, 0.8, 0.9, 0.95)
 
 
 @dataclass(frozen=True)
+class Outlook:
+    """The figures of `Power` that depend on `rho`, the assumed correlation between arms."""
+
+    rho: float | None
+    detectable_shift: float
+    questions_needed: int | None
+    null_lower_bound: float | None
+    null_unchanged: float | None
+
+
+@dataclass(frozen=True, repr=False)
 class Power:
     """What a study of `models` × `turns` × `questions` can detect. It holds no pilot's mean.
 
     The variances are those of the difference between arms. `null_lower_bound` is the median of
-    H2's lower bound for the source's own models when blinding does nothing, and `null_unchanged`
-    is how often it exceeds `tau_bound`; both need two models.
+    H2's lower bound when blinding does nothing, for `models` models that are spread as the
+    source's are, and `null_unchanged` is how often it exceeds `tau_bound`; both need two models.
+    For a source with one arm, `by_rho` has the same figures under other correlations.
+
+    The figures are those of `criterion`. `criteria` has each one's, and `notes` says why any has none.
     """
 
     source: Literal["pilot", "recorded"]
@@ -46,9 +63,52 @@ class Power:
     null_lower_bound: float | None
     tau_bound: float | None
     null_unchanged: float | None
+    by_rho: tuple[Outlook, ...] = ()
+    criterion: str = "overall"
+    criteria: dict[str, "Power"] = field(default_factory=dict[str, "Power"], hash=False)
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        """What `blindpanel power --json` prints. `criteria` is null unless there are several."""
+        criteria = {name: sized._figures() for name, sized in self.criteria.items()}
+        several = len(criteria) + len(self.notes) > 1
+        more = {"criteria": criteria, "notes": list(self.notes)}
+        return self._figures() | (more if several else dict.fromkeys(more))
+
+    def _figures(self) -> dict[str, Any]:
+        figures = {key: v for key, v in vars(self).items() if key not in ("criteria", "notes")}
+        return figures | {"by_rho": [asdict(outlook) for outlook in self.by_rho] or None}
+
+    def __repr__(self) -> str:
+        assuming = "" if self.rho is None else f" if rho is {self.rho:g}"
+        return (
+            f"<Power: {self.questions:,} questions detect a shift of {self.detectable_shift:.3g} "
+            f"in {self.criterion}{assuming}>"
+        )
+
+
+@dataclass(frozen=True)
+class _Asked:
+    models: int | None
+    turns: int | None
+    questions: int | None
+    rho: float
+    shift: float | None
+    tau_bound: float | None
+
+    def __post_init__(self) -> None:
+        for name, least in [("models", 1), ("turns", 1), ("questions", 2)]:
+            size = getattr(self, name)
+            if size is not None and not least <= size <= MOST_QUESTIONS:
+                raise InputError(f"{name} is {size}. Give from {least} to {MOST_QUESTIONS:,}.")
+        if not -1 <= self.rho < 1:
+            raise InputError(f"rho is {self.rho}. Give a correlation from -1 to just under 1.")
+        if self.shift is not None and not 0 < self.shift < math.inf:
+            raise InputError(
+                f"shift is {self.shift}. Give its size, above 0, in points of the scale."
+            )
+        if self.tau_bound is not None and not -1 <= self.tau_bound <= 1:
+            raise InputError(f"tau_bound is {self.tau_bound}. Give a value from -1 to 1.")
 
 
 def power(
@@ -60,87 +120,113 @@ def power(
     rho: float = DEFAULT_RHO,
     shift: float | None = None,
     tau_bound: float | None = None,
+    criterion: str | None = None,
 ) -> Power:
-    """The sizes and `tau_bound` default to the log's own.
+    """Find the shift between arms that a blinding study can detect, from a log. It calls no judge.
 
-    A log with two arms gives the variance of their difference. With one arm, that follows from
-    `rho`, the assumed correlation between a response's scores in the two arms.
+    Args:
+        log: A log, a study file, or anything with a `log` attribute.
+        models: The number of models in the study to be sized. By default, the log's own.
+        turns: Its turns a question, likewise.
+        questions: Its questions, likewise.
+        rho: The assumed correlation between a response's scores in the two arms. A log with two
+            arms shows the variance of their difference, and needs none.
+        shift: Count the questions that a shift of this size needs, in points of the scale.
+        tau_bound: Say how often a study with no effect clears it. By default, the log's own.
+        criterion: Size only this one. By default all are sized, and the first leads.
     """
-    _check(models, turns, questions, rho, shift, tau_bound)
-    evidence = Evidence.read(Path(log))
-    plan, pilot = evidence.settings.analysis, evidence.two_arms
-    judged = judge_scores(evidence.scores)
-    scores = (
-        matched_scores(judged, plan.min_families).rename({UNBLINDED: "score"})
-        if pilot
-        else panel_scores(judged, plan.min_families)
-    )
-    if scores[CLUSTER].n_unique() < 2:
+    asked, path = _Asked(models, turns, questions, rho, shift, tau_bound), log_of(log)
+    criteria = read_criteria(path)
+    if criterion is not None and criterion not in criteria:
         raise InputError(
-            f"{log}: a variance needs panel scores for at least two questions. Score more first."
+            f"{path} has no criterion {criterion!r}. {suggestion(criterion, criteria)}"
         )
-    variance = (
-        split_variance(scores, "delta")
-        if pilot
-        else split_variance(scores, "score").times(2 * (1 - rho))
-    )
-    if variance.question + variance.residual < NEGLIGIBLE:
-        raise InputError(f"{log}: its scores give no variance to plan from. Score more first.")
-    models = models or evidence.scores["model"].n_unique()
-    turns = turns or evidence.scores["turn"].n_unique()
-    questions = questions or evidence.scores[CLUSTER].n_unique()
-    tau_bound = plan.tau_bound if tau_bound is None else tau_bound
-    needed = None if shift is None else questions_needed(variance, models * turns, shift)
-    if shift is not None and needed is None:
+    sized: dict[str, Power] = {}
+    refused: dict[str, InputError] = {}
+    for name in criteria if criterion is None else [criterion]:
+        try:
+            sized[name] = _size(criteria[name], asked)
+        except InputError as error:
+            refused[name] = error
+    if not sized:
+        raise next(iter(refused.values()))
+    notes = tuple(f"There is no figure for {name}. {error}" for name, error in refused.items())
+    return replace(next(iter(sized.values())), criteria=sized, notes=notes)
+
+
+def _size(data: CriterionData, asked: _Asked) -> Power:
+    scores, pilot, shift = _panel_scores(data), data.two_arms, asked.shift
+    measured = split_variance(scores, "delta" if pilot else "score")
+    if measured.question + measured.residual < NEGLIGIBLE:
+        raise InputError(f"{data.log}: its scores give no variance to plan from. Score more first.")
+    models = asked.models or data.scores["model"].n_unique()
+    turns = asked.turns or data.scores["turn"].n_unique()
+    questions = asked.questions or data.scores[CLUSTER].n_unique()
+    tau_bound = data.settings.analysis.tau_bound if asked.tau_bound is None else asked.tau_bound
+
+    def variance_at(rho: float | None) -> Variance:
+        return measured if rho is None else measured.times(2 * (1 - rho))
+
+    def outlook(rho: float | None) -> Outlook:
+        variance = variance_at(rho)
+        bounds = _null_bounds(scores, variance, models, turns, questions)
+        return Outlook(
+            rho=rho,
+            detectable_shift=round(detectable_shift(variance, models * turns, questions), 12),
+            questions_needed=questions_needed(variance, models * turns, shift) if shift else None,
+            null_lower_bound=None if bounds is None else float(np.median(bounds)),
+            null_unchanged=(
+                None if bounds is None or tau_bound is None else float(np.mean(bounds > tau_bound))
+            ),
+        )
+
+    by_rho = {} if pilot else {rho: outlook(rho) for rho in sorted({asked.rho, *_USUAL_RHOS})}
+    main = outlook(None) if pilot else by_rho[asked.rho]
+    if shift and main.questions_needed is None:
         raise InputError(f"A shift of {shift:g} needs over {MOST_QUESTIONS:,} questions. Raise it.")
-    bounds = _null_bounds(scores, variance, turns, questions)
+    variance = variance_at(main.rho)
     return Power(
         source="pilot" if pilot else "recorded",
-        rho=None if pilot else rho,
         question_variance=round(variance.question, 12),
         residual_variance=round(variance.residual, 12),
         models=models,
         turns=turns,
         questions=questions,
-        detectable_shift=round(detectable_shift(variance, models * turns, questions), 12),
         shift=shift,
-        questions_needed=needed,
-        null_lower_bound=None if bounds is None else float(np.median(bounds)),
         tau_bound=tau_bound,
-        null_unchanged=(
-            None if bounds is None or tau_bound is None else float(np.mean(bounds > tau_bound))
-        ),
+        by_rho=tuple(by_rho.values()),
+        criterion=data.criterion.name,
+        **asdict(main),
     )
 
 
+def _panel_scores(data: CriterionData) -> pl.DataFrame:
+    """Each response's `score` and, with two arms, its `delta`."""
+    if data.all_play:
+        raise InputError(
+            f"{data.log}: where models play each other, the mean win rate is always a half, so "
+            "there is no shift to size. Give a study that rates answers, or one with a baseline."
+        )
+    scores = (
+        matched_scores(data.judged, data.min_families).rename({UNBLINDED: "score"})
+        if data.two_arms
+        else data.panel
+    )
+    if scores[CLUSTER].n_unique() < 2:
+        raise InputError(
+            f"{data.log}: a variance needs panel scores for at least two questions. Score more first."
+        )
+    return scores
+
+
 def _null_bounds(
-    scores: pl.DataFrame, difference: Variance, turns: int, questions: int
+    scores: pl.DataFrame, difference: Variance, models: int, turns: int, questions: int
 ) -> Floats | None:
-    means = scores.group_by("model").agg(pl.mean("score")).sort("model")["score"].to_numpy()
-    if len(means) < 2:
+    means = scores.group_by("model").agg(pl.mean("score"))["score"].to_numpy()
+    if min(len(means), models) < 2:
         return None
     # What all the models share on a question moves no rank, so only residuals count.
     cells = scores.group_by("model", CLUSTER, maintain_order=True).agg(pl.mean("score"))
     in_one_arm = difference.residual / 2
     shared = split_variance(cells, "score").residual - in_one_arm * cells.height / scores.height
-    return null_lower_bounds(means, max(shared, 0), in_one_arm / turns, questions)
-
-
-def _check(
-    models: int | None,
-    turns: int | None,
-    questions: int | None,
-    rho: float,
-    shift: float | None,
-    tau_bound: float | None,
-) -> None:
-    sizes = [("models", models, 1), ("turns", turns, 1), ("questions", questions, 2)]
-    for name, size, least in sizes:
-        if size is not None and not least <= size <= MOST_QUESTIONS:
-            raise InputError(f"{name} is {size}. Give from {least} to {MOST_QUESTIONS:,}.")
-    if not -1 <= rho < 1:
-        raise InputError(f"rho is {rho}. Give a correlation from -1 to just under 1.")
-    if shift is not None and not 0 < shift < math.inf:
-        raise InputError(f"shift is {shift}. Give its size, above 0, in points of the scale.")
-    if tau_bound is not None and not -1 <= tau_bound <= 1:
-        raise InputError(f"tau_bound is {tau_bound}. Give a value from -1 to 1.")
+    return null_lower_bounds(roster(means, models), max(shared, 0), in_one_arm / turns, questions)

@@ -11,7 +11,10 @@ from .tau import Totals, lower_bound
 
 POWER = 0.8
 MOST_QUESTIONS = 10**9
+MOST_SIMULATED_MODELS = 100
 _STUDIES, _RESAMPLES, _SIMULATED_QUESTIONS = 200, 499, 200
+# A study costs the square of its models, and the more it has, the less its bound varies.
+_FEWEST_STUDIES, _PAIRS_IN_ALL = 20, 20_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ def split_variance(frame: pl.DataFrame, value: str) -> Variance:
     total, questions = sizes.sum(), len(sizes)
     between = sizes @ means**2 / (questions - 1)  # Centring has made the grand mean zero.
     # With one response a question the parts cannot be told apart, and all counts as the question's.
-    within = sizes @ variances / max(total - questions, 1)
+    free = total - questions - (frame["model"].n_unique() - 1)  # Centring spent the last of these.
+    within = sizes @ variances / max(free, 1)
     typical_size = (total - sizes @ sizes / total) / (questions - 1)
     return Variance(float(max(between - within, 0) / typical_size), float(within))
 
@@ -58,6 +62,11 @@ def questions_needed(variance: Variance, responses: int, shift: float) -> int | 
     return found if found < MOST_QUESTIONS else None
 
 
+def roster(means: Floats, models: int) -> Floats:
+    """The means of so many models, spread over the same range as `means` and in the same way."""
+    return np.quantile(means, np.linspace(0, 1, min(models, MOST_SIMULATED_MODELS)))
+
+
 def null_lower_bounds(means: Floats, shared: float, noise: float, questions: int) -> Floats:
     """H2's `lower_bound` in simulated studies of models with these `means` and no effect.
 
@@ -68,7 +77,7 @@ def null_lower_bounds(means: Floats, shared: float, noise: float, questions: int
     shape = (min(questions, _SIMULATED_QUESTIONS), len(means))
     shared_sd, noise_sd = np.sqrt(np.array([shared, noise]) * shape[0] / questions)
     bounds: list[float] = []
-    for _ in range(_STUDIES):
+    for _ in range(min(_STUDIES, max(_FEWEST_STUDIES, 2 * _PAIRS_IN_ALL // len(means) ** 2))):
         quality = means + rng.normal(0, shared_sd, shape)
         unblinded, blinded = quality + rng.normal(0, noise_sd, (2, *shape))
         bounds.append(lower_bound(Totals(unblinded, blinded, np.ones(shape)), rng, _RESAMPLES))

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ...transforms.errors import InputError
 from .target import existing_log
-from .terminal import say, say_json
+from .terminal import ABSENT, say, say_json, table
 
 if TYPE_CHECKING:
     from ...analysis import Power
@@ -30,6 +30,9 @@ def power(
     ] = None,
     tau_bound: Annotated[
         float | None, Option(help="Say how often a study with no effect would clear this bound.")
+    ] = None,
+    criterion: Annotated[
+        str | None, Option(metavar="NAME", help="Size only this criterion.", show_default="all")
     ] = None,
     json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
@@ -53,33 +56,58 @@ def power(
             rho=rho,
             shift=shift,
             tau_bound=tau_bound,
+            criterion=criterion,
         )
     if json:
-        say_json(sized)
-    else:
-        say("\n".join(_power_lines(sized)))
+        say_json(sized.to_dict())
+        return
+    for name, one in sized.criteria.items():
+        if len(sized.criteria) > 1:
+            say(f"{name}:")
+        _print(one)
+        say()
+    if sized.by_rho:
+        say(
+            "The correlation is that between an answer's scores in the two arms. The steadier the "
+            "judges, the higher it is. A pilot with both arms measures it."
+        )
+    for note in sized.notes:
+        say(note)
 
 
-def _power_lines(sized: "Power") -> list[str]:
+def _print(sized: "Power") -> None:
+    from ...analysis.stats.sample_size import MOST_SIMULATED_MODELS
     from ...analysis.wording import counted
 
     source = "a pilot" if sized.rho is None else f"one arm, assuming a correlation of {sized.rho:g}"
-    lines = [
+    say(
         f"From {source}, the difference between arms has variance "
-        f"{sized.question_variance:.3g} by question and {sized.residual_variance:.3g} by response.",
-        f"With {counted(sized.models, 'model')}, {counted(sized.turns, 'turn')} and "
-        f"{sized.questions:,} questions, a shift of {sized.detectable_shift:.3g} is detected 80% "
-        "of the time.",
-    ]
+        f"{sized.question_variance:.3g} by question and {sized.residual_variance:.3g} by response."
+    )
     if not sized.residual_variance:
-        lines.append("All the variance counts as the question's, so more models show no gain here.")
-    if sized.questions_needed:
-        lines.append(f"A shift of {sized.shift:g} needs {sized.questions_needed:,} questions.")
+        say("All the variance counts as the question's, so more models show no gain here.")
+    size = f"{counted(sized.models, 'model')}, {counted(sized.turns, 'turn')}"
+    say(f"With {size} and {sized.questions:,} questions:\n")
+    columns = [
+        ("correlation", "rho", "g"),
+        ("shift detected", "detectable_shift", ".3g"),
+        (f"questions for {sized.shift or 0:g}", "questions_needed", ","),
+        ("tau's lower bound", "null_lower_bound", ".2f"),
+        (f"above {sized.tau_bound or 0:g}", "null_unchanged", ".0%"),
+    ]
+    columns = [column for column in columns if getattr(sized, column[1]) is not None]
+    rows = [
+        [
+            ABSENT if (v := getattr(row, key)) is None else format(v, form)
+            for _, key, form in columns
+        ]
+        for row in sized.by_rho or [sized]
+    ]
+    table([head for head, *_ in columns], rows, right=range(len(columns)))
+    say("\nA shift of that size is detected 80% of the time.")
     if sized.null_lower_bound is not None:
-        lines.append(
-            "If blinding does nothing, tau's lower bound for the source's models is typically "
-            f"{sized.null_lower_bound:.2f} (simulated)."
+        say(
+            "Tau is the agreement of the two arms' rankings. Its typical lower bound is simulated "
+            f"for {min(sized.models, MOST_SIMULATED_MODELS)} models, spread as the source's are, "
+            "when blinding does nothing."
         )
-    if sized.null_unchanged is not None:
-        lines.append(f"It exceeds {sized.tau_bound:g} in {sized.null_unchanged:.0%} of studies.")
-    return lines

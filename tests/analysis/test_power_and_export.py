@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 from blindpanel.analysis import export, power
+from blindpanel.analysis.stats.sample_size import split_variance
 from blindpanel.store.reader import VIEWS
 from blindpanel.transforms.errors import InputError
 
@@ -31,7 +32,23 @@ def test_a_pilots_mean_shift_cannot_be_read_from_its_power(log_with, scores_of, 
         for score in (noisy, lambda call: noisy(call) + 2 * (call.arm == "blinded"))
     )
     assert plain.source == "pilot" and plain.to_dict() == approx(shifted.to_dict())
-    assert plain.null_lower_bound == 1 and plain.null_unchanged > 0.8
+    assert plain.null_lower_bound == 1 and plain.null_unchanged > 0.6
+
+
+def test_power_tries_other_correlations_and_simulates_the_models_asked_for(log_with, scores_of):
+    log = log_with(scores_of(kind="official", questions=20))
+    few, many = (power(log, models=models, rho=0.6, questions=400) for models in (2, 40))
+    assert [row.rho for row in few.by_rho] == [0.5, 0.6, 0.8, 0.9, 0.95]
+    assert few.by_rho[1].detectable_shift == approx(2 * few.by_rho[3].detectable_shift)
+    assert many.null_lower_bound < many.by_rho[-1].null_lower_bound < few.null_lower_bound == 1
+    assert power(log, models=1).null_lower_bound is None
+
+
+def test_the_residual_variance_allows_for_centring_the_models(scores_of):
+    scores = scores_of(kind="official", turns=1, judges={"ash": "a"}, questions=4)
+    table = scores["score"].to_numpy().reshape(3, 4)
+    left = table - table.mean(0) - table.mean(1)[:, None] + table.mean()
+    assert split_variance(scores, "score").residual == approx((left**2).sum() / (2 * 3))
 
 
 @pytest.mark.parametrize(
