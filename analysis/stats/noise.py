@@ -44,6 +44,23 @@ def gap_error(parts: Components, size: Size, *, any_judges: bool = False) -> flo
     return sqrt(2 * (variance + any_judges * parts.judge_model / size.families))
 
 
+def cells_of(calls: pl.DataFrame) -> pl.DataFrame:
+    """One arm's calls as `components` takes them: means over sides, turns and a family's judges.
+
+    A family or a repeat that covers under half of the answers is left out, since a forecast
+    takes every answer to have them all.
+    """
+    score, cell = pl.col("score"), ("model", "family", "repeat", CLUSTER)
+    cells = (
+        calls.group_by(*cell, "turn", "judge", maintain_order=True)
+        .agg(score.mean(), whole=score.is_not_null().all())
+        .filter("whole")
+        .group_by(cell, maintain_order=True)
+        .agg(score.mean())
+    )
+    return cells.filter(2 * pl.len().over("family", "repeat") >= cells.n_unique(["model", CLUSTER]))
+
+
 def components(cells: pl.DataFrame) -> tuple[Components, Size] | None:
     """`cells` has one `score` for each `model`, `family`, `repeat` and `question_id`, or no row.
 
