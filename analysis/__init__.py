@@ -1,9 +1,20 @@
 """From a log to figures."""
 
 from .analysing import analyse
+from .comparing.comparison import Comparison, compare
 from .exporting import export
 from .human_baseline import Audit, audit
 from .results import Results
 from .sizing import Power, power
 
-__all__ = ["Audit", "Power", "Results", "analyse", "audit", "export", "power"]
+__all__ = [
+    "Audit",
+    "Comparison",
+    "Power",
+    "Results",
+    "analyse",
+    "audit",
+    "compare",
+    "export",
+    "power",
+]

@@ -15,7 +15,17 @@ MAY_IMPORT = {
 PUBLIC = {
     "transforms": ["InputError"],
     "store": ["LogError", "query"],
-    "analysis": ["Audit", "Power", "Results", "analyse", "audit", "export", "power"],
+    "analysis": [
+        "Audit",
+        "Comparison",
+        "Power",
+        "Results",
+        "analyse",
+        "audit",
+        "compare",
+        "export",
+        "power",
+    ],
     "panel": ["RunResult", "Study", "run", "run_async"],
 }
 

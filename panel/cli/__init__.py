@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ...transforms.errors import InputError
-from . import audit, design, export, log, power, report, running, starting
+from . import audit, compare, design, export, log, power, report, running, starting
 from .terminal import warn
 
 app = typer.Typer(
@@ -37,6 +37,7 @@ for command in (
     log.sql,
     log.import_,
     report.report,
+    compare.compare,
     export.export,
     audit.audit,
 ):

@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from blindpanel import analysis
 from blindpanel.analysis import analyse
 from blindpanel.analysis.report.findings import findings
 from blindpanel.analysis.stats.panel import RESPONSE, judge_scores, panel_scores
@@ -40,10 +39,6 @@ def report(log_with, tmp_path, monkeypatch):
         return SimpleNamespace(**json.loads(text), page=page, said=said)
 
     return report
-
-
-def test_the_public_names_are_few():
-    assert analysis.__all__ == ["Audit", "Power", "Results", "analyse", "audit", "export", "power"]
 
 
 def test_an_interval_has_three_decimals_only_where_two_would_mislead():

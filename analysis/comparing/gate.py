@@ -1,0 +1,121 @@
+"""Holds a log's two models against the margins, on all their questions or on the first few."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import polars as pl
+
+from ...transforms.errors import InputError
+from ..data import CriterionData, read_criteria
+from ..stats.estimates import CLUSTER
+from ..stats.gate import CriterionTest, Differences, Verdict, decide, looks
+from .margins import Margin, Margins, check_models, margins_of, too_few_questions
+from .pairing import Pairing
+from .stops import Stop
+
+
+class Sample(NamedTuple):
+    """One criterion's `Pairing.seen` and `Pairing.worst`."""
+
+    seen: pl.DataFrame
+    worst: pl.DataFrame
+
+    def on(self, questions: Collection[str]) -> "Sample":
+        return Sample(*(frame.filter(pl.col(CLUSTER).is_in(questions)) for frame in self))
+
+
+@dataclass(frozen=True)
+class Gate:
+    base: str
+    new: str
+    margins: Margins
+    pairings: dict[str, Pairing]
+
+    @classmethod
+    def of(cls, log: Path, base: str, new: str, margin: Margin) -> Self:
+        criteria = {name: _with_people(data) for name, data in read_criteria(log).items()}
+        first = next(iter(criteria.values()))
+        if first.settings.shard:
+            raise InputError(
+                f"{log} is one shard. Merge the shards, and compare in the study's log."
+            )
+        ends = [data.scores[end] for data in criteria.values() for end in ("model", "opponent")]
+        check_models(base, new, set(pl.concat(ends).drop_nulls().unique()))
+        pairings = {name: Pairing.of(data, base, new) for name, data in criteria.items()}
+        spans = {name: pairing.span for name, pairing in pairings.items()}
+        return cls(base, new, margins_of(margin, spans), pairings)
+
+    @property
+    def data(self) -> CriterionData:
+        """For what every criterion has in common."""
+        return next(iter(self.pairings.values())).data
+
+    @cached_property
+    def calls(self) -> pl.DataFrame:
+        return pl.concat(pairing.calls for pairing in self.pairings.values())
+
+    def warnings(self) -> Iterator[str]:
+        spans = {name: pairing.span for name, pairing in self.pairings.items()}
+        questions = {name: len(pairing.questions) for name, pairing in self.pairings.items()}
+        return too_few_questions(self.margins, spans, questions)
+
+    def samples(self, calls: pl.DataFrame) -> dict[str, Sample]:
+        return {
+            name: Sample(pairing.seen(own := pairing.among(calls)), pairing.worst(own))
+            for name, pairing in self.pairings.items()
+        }
+
+    def tests(self, samples: dict[str, Sample], cap: int | None = None) -> dict[str, CriterionTest]:
+        def test(name: str) -> CriterionTest:
+            span = self.pairings[name].span
+            seen, worst = (frame["difference"].to_numpy() for frame in samples[name])
+            return CriterionTest(
+                Differences.of(seen, span, cap),
+                Differences.of(worst, span, cap),
+                self.margins[name],
+            )
+
+        return {name: test(name) for name in samples}
+
+    def look(
+        self, calls: pl.DataFrame, order: Sequence[str], after: int
+    ) -> tuple[int, Stop | None]:
+        """How many of the questions in `order` are finished, and the first stop past `after` of them.
+
+        Only an unbroken run from the start counts, since quick replies are no random sample. Every
+        look that it holds is taken in turn, so where a run stops does not depend on its timing.
+        """
+        calls = calls.join(self.data.arms, "arm", how="semi", maintain_order="left")  # No check's.
+        calls = pl.concat(pairing.among(calls) for pairing in self.pairings.values())
+        pending = set(calls.filter(status="pending")[CLUSTER])
+        cap = len(order)
+        finished = next((place for place, id_ in enumerate(order) if id_ in pending), cap)
+        due = [count for count in looks(cap) if after < count <= finished]
+        samples = self.samples(calls) if due else {}
+        for count in due:
+            first = list(order[:count])
+            tests = self.tests({name: sample.on(first) for name, sample in samples.items()}, cap)
+            if decide(list(tests.values())) is not Verdict.UNDECIDED:
+                return finished, Stop(self.base, self.new, self.margins, cap, count, first)
+        return finished, None
+
+
+def _with_people(data: CriterionData) -> CriterionData:
+    """In a log with no judges, the people together stand in for one."""
+    if not data.scores.is_empty() or data.labels.is_empty():
+        return data
+    people = pl.lit("people")
+    rows = data.labels.with_columns(
+        arm=pl.lit(data.main_arm),
+        judge=people,
+        family=people,
+        repeat=pl.int_range(pl.len()),
+        status=pl.lit("scored"),
+    )
+    scores = pl.concat([data.scores, rows], how="diagonal_relaxed").select(data.scores.columns)
+    analysis = data.settings.analysis.model_copy(update={"min_families": 1})
+    settings = data.settings.model_copy(update={"analysis": analysis})
+    return replace(data, scores=scores, labels=data.labels.clear(), settings=settings)

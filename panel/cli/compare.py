@@ -1,0 +1,94 @@
+"""The compare command."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from ...transforms.errors import InputError
+from .target import Target, existing_log
+from .terminal import say, say_json, table, warn
+
+if TYPE_CHECKING:
+    from ...analysis import Comparison
+    from ...analysis.sections.section import Table
+
+_PENDING_STATUS = 3
+
+
+def compare(
+    target: Target,
+    base: Annotated[str, Argument(help="The model that is in use.")],
+    new: Annotated[str, Argument(help="The model that might replace it.")],
+    margin: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[NAME=]X",
+            help="The largest drop that you could accept, in points of the scale: for the "
+            "criterion NAME, or for all the rest. It may be repeated.",
+        ),
+    ] = None,
+    format: Annotated[
+        Literal["text", "markdown", "json"], Option(help="Markdown suits a pull request.")
+    ] = "text",
+    json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    partial: Annotated[
+        bool, Option("--partial", help="Look at an unfinished frozen study. The log records it.")
+    ] = False,
+) -> None:
+    """Is NEW worse than BASE? A gate for CI.
+
+    Exit status: 0 a pass, 5 worse, 6 undecided with a margin, 3 their calls are pending.
+    """
+    from ...analysis.comparing import comparison
+
+    if json and format == "markdown":
+        raise InputError("Give --json or --format markdown, not both.")
+    margins = _margins(margin or [])
+    try:
+        found = comparison.compare(existing_log(target), base, new, margins, partial=partial)
+    except comparison.PendingError as error:
+        warn(str(error))
+        raise Exit(_PENDING_STATUS) from None
+    if json or format == "json":
+        say_json(found.to_dict())
+    elif format == "markdown":
+        print(found.to_markdown(), end="")
+    else:
+        _print(found)
+    raise Exit(found.exit_status)
+
+
+def _margins(texts: list[str]) -> dict[str, float]:
+    from ...analysis.comparing.margins import OTHERS
+
+    margins: dict[str, float] = {}
+    for text in texts:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if (name or OTHERS) in margins:
+            raise InputError(f"--margin is given twice for {name or 'all criteria'}. Keep one.")
+        try:
+            margins[name or OTHERS] = float(value)
+        except ValueError:
+            raise InputError(
+                f"--margin {text}: {value!r} is not a number. Give points of the scale, as in "
+                "--margin 0.3, or --margin safety=0.05 for five points of a pass rate."
+            ) from None
+    return margins
+
+
+def _print(found: "Comparison") -> None:
+    from ...analysis.comparing import wording
+
+    def show(shown: "Table") -> None:
+        heads = [*shown.names, *shown.numbers]
+        table(heads, shown.rows, right=range(len(shown.names), len(heads)))
+
+    differences, drops = wording.differences(found), wording.drops(found)
+    say(f"{found}\n")
+    show(differences)
+    say(differences.note)
+    for line in (*wording.advice(found), *found.notes):
+        say(f"\n{line}")
+    if drops.rows:
+        say(f"\n{drops.title}:")
+        show(drops)

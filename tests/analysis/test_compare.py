@@ -1,0 +1,143 @@
+import json
+import random
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+
+from blindpanel.analysis import compare
+from blindpanel.analysis.stats.gate import (
+    CriterionTest,
+    Differences,
+    decide,
+    questions_to_decide,
+    questions_to_pass,
+)
+from blindpanel.transforms.errors import InputError
+
+ONE_ARM = {"kind": "official", "turns": 1, "models": ("old", "new")}
+
+
+def gate_on(*criteria, margin=0.3):
+    """Each criterion is the mean of 500 differences whose standard error is 0.045."""
+    samples = [Differences(mean, 1, 0.1, 500, 9) for mean in criteria]
+    return decide([CriterionTest(sample, sample, margin) for sample in samples])
+
+
+def lower_by(drop):
+    def score(call):
+        noise = random.Random(f"{call.model} {call.question_id}").gauss(0, 0.5)
+        return 6 + noise - drop * (call.model == "new")
+
+    return score
+
+
+@pytest.mark.parametrize(
+    ("means", "margin", "verdict"),
+    [
+        ([0.2], 0.3, "better"),
+        ([0], 0.3, "equivalent"),
+        ([-0.15], 0.3, "equivalent"),
+        ([0.05], 0.1, "not_worse"),
+        ([-0.3], 0.3, "worse"),
+        ([-0.05], 0.1, "undecided"),
+        ([0.5, -0.3], 0.3, "worse"),
+        ([0.5, -0.05], 0.1, "undecided"),
+        ([-0.095], 0.1, "worse"),
+        ([-0.095, 0, 0], 0.1, "undecided"),
+        ([0.2], None, "better"),
+        ([0], None, "undecided"),
+        ([0.5, -0.2], None, "worse"),
+    ],
+)
+def test_the_first_verdict_that_applies_is_given(means, margin, verdict):
+    assert gate_on(*means, margin=margin) == verdict
+
+
+def test_identical_answers_need_enough_questions_to_exclude_a_rare_collapse():
+    assert (questions_to_pass(9, 0.3), questions_to_pass(1, 0.05)) == (81, 54)
+
+
+def test_with_the_questions_needed_every_mean_gives_a_verdict():
+    needed = questions_to_decide(Differences(0, 1.5, 0.1, 40, 9), 0.3, 1)
+
+    def verdicts(questions):
+        samples = [Differences(mean, 1.5, 0.1, questions, 9) for mean in np.linspace(-0.3, 0, 200)]
+        return {decide([CriterionTest(sample, sample, 0.3)]) for sample in samples}
+
+    assert "undecided" not in verdicts(needed) and "undecided" in verdicts(needed - 20)
+
+
+def test_the_interval_is_the_paired_t_and_the_worst_drops_are_listed(log_with, scores_of):
+    scores = scores_of(lower_by(1), questions=30, **ONE_ARM)
+    found = compare(log_with(scores, text="`Why` | @you?"), "old", "new", margin=0.3)
+    old, new = (scores.filter(model=m, judge="ash")["score"].to_numpy() for m in ("old", "new"))
+    overall = found.to_dict()["criteria"]["overall"]
+    assert overall["ci"] == approx(stats.ttest_rel(new, old).confidence_interval(), abs=1e-4)
+    assert overall["drops"][0]["question_id"] == str((new - old).argmin() + 1)
+    assert (found.verdict, found.exit_status, found.questions) == ("worse", 5, 30)
+    assert str(found) == "Fail: new is worse than old."
+    assert "| `ˋWhyˋ ¦ @you?` |" in found.to_markdown()
+    assert "That takes 81 or more" in found.notes[0]
+    json.dumps(found.to_dict(), allow_nan=False)
+
+
+@pytest.mark.parametrize("lost", ["calls", "answers"])
+def test_losing_the_new_models_worst_scores_never_helps_it_pass(log_with, scores_of, lost):
+    def score(call):
+        failed = call.model == "new" and int(call.question_id) <= 8
+        return "refused" if failed else lower_by(0)(call)
+
+    scores = scores_of(score, questions=60, **ONE_ARM)
+    log = log_with(scores if lost == "calls" else scores.filter(status="scored"))
+    found = compare(log, "old", "new", margin=0.6)
+    assert (found.verdict, found.exit_status, found.questions) == ("undecided", 6, 52)
+    assert "keeps it from a better verdict" in " ".join(found.notes)
+    assert compare(log, "new", "old", margin=1.5).exit_status == 0
+
+
+def test_a_harsh_judge_who_fails_on_one_model_is_no_gain(log_with, scores_of):
+    def score(call):
+        return 8 if call.judge != "ash" else "refused" if call.model == "new" else 2
+
+    judges = {name: name for name in ("ash", "birch", "cedar", "deal")}
+    log = log_with(scores_of(score, judges=judges, **ONE_ARM))
+    assert compare(log, "old", "new").criteria["overall"].estimate == 0
+
+
+def test_only_the_two_models_pending_calls_hold_up_a_verdict(log_with, scores_of, noisy):
+    log = log_with(scores_of(lambda call: "pending" if call.model == "m2" else noisy(call)))
+    assert compare(log, "m0", "m1").arm == "blinded"
+    with pytest.raises(InputError, match=r"96 of the 192 calls .* pending(?s:.*)Too few questions"):
+        compare(log, "m0", "m2", margin=0.3)
+
+
+@pytest.mark.parametrize(
+    ("new", "margin", "message"),
+    [
+        ("old", None, "Both models"),
+        ("nwe", None, "Did you mean 'new'"),
+        ("new", 0, "above 0"),
+        ("new", 9, "which is 9"),
+        ("new", float("nan"), "is nan"),
+        ("new", {"overal": 0.3}, "Did you mean 'overall'"),
+    ],
+)
+def test_a_bad_model_or_margin_is_named(log_with, scores_of, new, margin, message):
+    with pytest.raises(InputError, match=message):
+        compare(log_with(scores_of(questions=2, **ONE_ARM)), "old", new, margin)
+
+
+def test_against_a_baseline_the_difference_is_of_win_rates(log_with, scores_of):
+    def score(call):
+        return float(int(call.question_id) <= (15 if call.model == "new" else 10))
+
+    log = log_with(scores_of(score, questions=20, sides="AB", **ONE_ARM))
+    for base, new, basis, estimate in [
+        ("old", "new", "shared_opponents", 0.25),
+        ("base", "new", "head_to_head", 0.25),
+        ("new", "base", "head_to_head", -0.25),
+    ]:
+        found = compare(log, base, new)
+        assert (found.basis, found.criteria["overall"].estimate) == (basis, estimate)
