@@ -47,7 +47,7 @@ class Power:
     source's are, and `null_unchanged` is how often it exceeds `tau_bound`; both need two models.
     For a source with one arm, `by_rho` has the same figures under other correlations.
 
-    The figures are those of `criterion`. `criteria` has each one's, and `notes` says why any has none.
+    The figures are `criterion`'s. `criteria` has each one's, and `notes` says why any has none.
     """
 
     source: Literal["pilot", "recorded"]
@@ -214,7 +214,8 @@ def _panel_scores(data: CriterionData) -> pl.DataFrame:
     )
     if scores[CLUSTER].n_unique() < 2:
         raise InputError(
-            f"{data.log}: a variance needs panel scores for at least two questions. Score more first."
+            f"{data.log}: a variance needs panel scores for at least two questions. "
+            "Score more first."
         )
     return scores
 

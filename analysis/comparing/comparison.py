@@ -130,7 +130,7 @@ def compare(
 
 
 def _standing_stop(gate: Gate, pending: pl.DataFrame, stops: list[Stop]) -> Stop:
-    """The early stop that answers this very question. Any other would be a peek at part of the data."""
+    """The early stop that answers this very question. Any other would be a peek at the data."""
     waiting = set(pending[CLUSTER])
     for stop in stops:
         same = (stop.base, stop.new, stop.margins) == (gate.base, gate.new, gate.margins)
@@ -157,7 +157,8 @@ def _permit_look(gate: Gate, partial: bool) -> None:
     if not partial:
         raise InputError(
             f"{data.log}: this frozen study is unfinished, and an early look at its scores weakens "
-            "its tests. Finish the run first, or pass --partial: the log will record that you looked."
+            "its tests. Finish the run first, or pass --partial: the log will record that you "
+            "looked."
         )
     record_look(data.log)
 
@@ -205,13 +206,13 @@ def _notes(
     if unanswered := next(iter(gate.pairings.values())).unanswered.height:
         yield (
             f"{gate.new} lacks {counted(unanswered, 'answer')} that {gate.base} gave. A pass must "
-            "hold with the lowest score for each. Add them, or take their questions out of the study."
+            "hold with the lowest score for each. Add them, or take out their questions."
         )
     for name, one in criteria.items():
         test, where = tests[name], f" on {name}" if len(criteria) > 1 else ""
         seen = CriterionTest(test.seen, test.seen, test.margin)
         if one.questions < 2:
-            yield f"Fewer than two questions have scores for both models{where}, so there is no test."
+            yield f"Under two questions have scores for both models{where}, so there is no test."
         elif one.missing:
             blocked = seen.holds() != one.passes or seen.is_above(len(tests)) != one.better
             yield (

@@ -83,7 +83,7 @@ class Gate:
     def look(
         self, calls: pl.DataFrame, order: Sequence[str], after: int
     ) -> tuple[int, Stop | None]:
-        """How many of the questions in `order` are finished, and the first stop past `after` of them.
+        """How many of the questions in `order` are finished, and the first stop past `after`.
 
         Only an unbroken run from the start counts, since quick replies are no random sample. Every
         look that it holds is taken in turn, so where a run stops does not depend on its timing.

@@ -74,8 +74,11 @@ def _standing(one: Difference) -> str:
 def drops(found: Findings) -> Table:
     several = len(found.criteria) > 1
     rows = [
-        [*[name] * several, drop.question_id, _start(drop.question)]
-        + [number(drop.base), number(drop.new), signed(drop.difference)]
+        [
+            *[name] * several,
+            *(drop.question_id, _start(drop.question)),
+            *(number(drop.base), number(drop.new), signed(drop.difference)),
+        ]
         for name, one in found.criteria.items()
         for drop in one.drops[: 3 if several else None]
     ]

@@ -42,9 +42,9 @@ class EarlyStop(Section):
     def doubts(self) -> Iterator[Doubt]:
         stop = self.stops[0]
         yield Doubt(
-            f"The study stopped early, after {stop.questions:,} of {stop.cap:,} questions, when the "
-            f"comparison of {stop.new} with {stop.base} was decided. This page's intervals do not "
-            "allow for that, and their gap is likely to be overstated.",
+            f"The study stopped early, after {stop.questions:,} of {stop.cap:,} questions, when "
+            f"the comparison of {stop.new} with {stop.base} was decided. The report's intervals "
+            "do not allow for that, and their gap is likely to be overstated.",
             "Quote `blindpanel compare` with the same models and margins, whose intervals do, or "
             "finish the study with `blindpanel run STUDY`.",
             serious=True,

@@ -94,7 +94,7 @@ class CriterionTest:
         return self.margin is not None and self.seen.mean + self.seen.near() < self.margin
 
     def is_above(self, criteria: int) -> bool:
-        """Whether the new model is clearly higher, by more than missing scores could account for."""
+        """Whether the new model is clearly higher, and by more than missing scores could undo."""
         return self.seen.mean - self.seen.far(criteria) > 0 and self.worst.mean > 0
 
     def is_below(self, criteria: int) -> bool:
