@@ -1,10 +1,13 @@
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from blindpanel.transforms.scales import TEN_POINTS, Preference
-from blindpanel.transforms.verdicts import read_choice
+from blindpanel.transforms.scales import FIVE_POINTS, PASS_FAIL, TEN_POINTS, Preference, Range
+from blindpanel.transforms.verdicts import advice_on, read_choice, read_preference, unreadable_form
+from blindpanel.transforms.verdicts.reading import read, read_in_full
+from blindpanel.transforms.verdicts.values import Numbers
 
 
 @pytest.mark.parametrize(
@@ -28,7 +31,7 @@ from blindpanel.transforms.verdicts import read_choice
         ("Rating: [[-1]]", "out_of_range"),
         ("Rating: 4/5", "out_of_range"),
         ("It reads arr[3], as in [1].", "no_verdict"),
-        ("Rating: 7-8", "no_verdict"),
+        ("Rating: 7-8", "ambiguous"),
         ("Rating:\n1. Helpfulness is good.", "no_verdict"),
         ("Rating: [[rating]]", "no_verdict"),
         ("", "no_verdict"),
@@ -62,6 +65,65 @@ def rows(*paths):
     return [json.loads(line) for path in paths for line in path.read_text().splitlines()]
 
 
+@pytest.mark.parametrize("case", rows(Path(__file__).with_name("verdict_cases.jsonl")))
+def test_untidy_replies_are_read_right_or_not_at_all(case):
+    if "scale" in case:
+        assert Range(*case["scale"]).read(case["reply"]).score == case["expect"]
+    else:
+        assert read_preference(case["reply"]).choice == case["expect"]
+
+
+def test_a_choice_scores_the_value_that_the_scale_gives_it():
+    assert PASS_FAIL.read("It holds. Verdict: [[Pass]]") == ("scored", 1, "pass")
+
+
+def test_a_reply_that_rates_only_parts_points_to_criteria():
+    reply = "Clarity rating: [[8]]\nDepth rating: [[3]]\nTone rating: [[6]]"
+    assert TEN_POINTS.read(reply).outcome == "ambiguous"
+    assert "[[criteria]]" in advice_on(reply)
+    assert advice_on("Rating: [[6]] or [[7]]") is None
+
+
+def test_a_judge_stuck_in_a_loop_gives_no_score():
+    assert TEN_POINTS.read("Rating: [[5]]\n" * 6000).outcome == "ambiguous"
+
+
+@pytest.mark.parametrize(
+    ("rubric", "scale", "warning"),
+    [
+        ("{answer}\nRespond with YES or NO.", TEN_POINTS, "YES or NO"),
+        ("{answer}\nEnd with [[GOOD]] or [[BAD]].", PASS_FAIL, "`[[GOOD]]` or `[[BAD]]`"),
+        ("{answer}\nRate it from 1 to 5. Rating: [[n]]", TEN_POINTS, "its scale is 1 to 10"),
+        ('Reply in JSON: {"fluent": 1, "apt": 1}', TEN_POINTS, "`fluent`, `apt`"),
+        ("Write\nClarity: [[n]]\nDepth: [[n]]", TEN_POINTS, "[[criteria]]"),
+        ("Which is better? Write [[1]] or [[2]].", Preference(), "`[[A]]`"),
+        ("Is {answer} polite?", PASS_FAIL, "names none of the verdicts"),
+    ],
+)
+def test_a_rubric_that_asks_for_an_unreadable_form_gets_a_warning(rubric, scale, warning):
+    assert warning in unreadable_form(rubric, scale.kind, scale.options())
+
+
+@pytest.mark.parametrize(
+    ("rubric", "scale"),
+    [
+        *[(scale.request(), scale) for scale in (TEN_POINTS, Range(0, 1), PASS_FAIL, Preference())],
+        ("Score it from 1 to 5 in 2 to 3 sentences, then write [RESULT] n.", FIVE_POINTS),
+        ('Reply in JSON: {"reason": "...", "score": 7}', TEN_POINTS),
+        ("Write\nClarity: [[n]]\nDepth: [[n]]\nOverall: [[n]]", TEN_POINTS),
+        ("Answer PASS or FAIL.", PASS_FAIL),
+    ],
+)
+def test_a_readable_rubric_gets_no_warning(rubric, scale):
+    assert unreadable_form(rubric, scale.kind, scale.options()) is None
+
+
+def test_the_shortcut_for_usual_replies_agrees_with_the_full_reading(data):
+    values = Numbers(1, 10)
+    for row in rows(*data.glob("recorded/**/*_single.jsonl"))[::5]:
+        assert read(row["judgment"], values) == read_in_full(row["judgment"], values)
+
+
 def test_real_judges_replies_are_read_as_recorded_but_for_known_cases(data):
     differences = Counter()
     for row in rows(*data.glob("recorded/**/*_single.jsonl")):
@@ -69,8 +131,8 @@ def test_real_judges_replies_are_read_as_recorded_but_for_known_cases(data):
         recorded = None if row["score"] in (-1, None) else row["score"]
         if score != recorded:
             differences[outcome, "none recorded" if recorded is None else "recorded"] += 1
-    # FastChat misses "Rating: 9" and "[[8/10]]", and takes a "[7]" in prose for a verdict.
-    assert differences == {("scored", "none recorded"): 85, ("no_verdict", "recorded"): 2}
+    # FastChat misses "Rating: 9" and "I would rate it 9", and takes any "[7]" for a verdict.
+    assert differences == {("scored", "none recorded"): 109, ("no_verdict", "recorded"): 1}
 
 
 def test_real_pairwise_replies_give_their_recorded_winners(data):

@@ -1,92 +1,51 @@
-"""Reads the verdict in a judge's visible text. Every pattern here takes linear time."""
+"""Reads the verdict in a judge's visible text, in linear time.
 
-import re
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+A wrong score is worse than a missing one, so whatever could be read in two ways is not read.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from .candidates import candidates, respelt
+from .forms import CRITERIA_ADVICE, unreadable_form
+from .own_words import without_reasoning
+from .ranking import rates_only_parts
+from .reading import read
+from .values import Numbers, Preferences, Verdict, Words
+
+__all__ = [
+    "PARSER_VERSION",
+    "Verdict",
+    "advice_on",
+    "read_choice",
+    "read_number",
+    "read_preference",
+    "unreadable_form",
+]
 
 # Kept with every attempt and in the lock. Raise it whenever a reply would be read differently.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 
-
-class Verdict(NamedTuple):
-    """`outcome` is scored, no_verdict, ambiguous or out_of_range."""
-
-    outcome: str
-    score: float | None = None
-    choice: str | None = None
-
-
-_NUMBER = r"([-+−]?\d{1,9}(?:[.,]\d{1,9})?)(?:\s{0,3}(?:/|out of)\s{0,3}(\d{1,9}))?"
-_GAP = r"[\s*_`\"']{0,8}"
-_RATING = re.compile(rf"\[\[{_GAP}(?:[Rr]ating:? ?)?{_NUMBER}{_GAP}\]\]")
-_PLAIN_RATING = re.compile(
-    rf"\b(?:(final|overall) )?(?:rating|score){_GAP}(?:[:：=]{_GAP}\[?|\[){_GAP}{_NUMBER}"
-    # Not the start of a longer number, of a range such as 7-8, or of a numbered list.
-    r"(?![\w%]|[.,]\d| ?(?:-|–|to|or) ?\d)",
-    re.IGNORECASE,
-)
-_LIST_ITEM = re.compile(r"\n\s{0,8}1[.)] +\S")
-_BARE_RATING = re.compile(rf"{_GAP}\[?{_NUMBER}\]?\.?{_GAP}")
-_CHOICE = re.compile(r"\[\[\s?([ABC])\s?\]\]")
-_PLAIN_CHOICE = re.compile(rf"(?i:\bverdict){_GAP}[:：]{_GAP}\[?([ABC])(?! ?\w)")
-_BARE_CHOICE = re.compile(rf"{_GAP}\[?([ABC])\]?\.?{_GAP}")
-_NAME = re.compile(r"\[\[([^\[\]\n]{1,200})\]\]")
-_PLAIN_NAME = re.compile(rf"(?i:\bfamily){_GAP}[:：]{_GAP}([^\[\]\n*]{{1,200}})")
-_LABEL = re.compile(rf"(?:rating|verdict(?: is)?|family){_GAP}[:：]{_GAP}$", re.IGNORECASE)
-
-
-def _bracketed(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """The last match that has a label before it, or else all that are not lists, like [[1,2]]."""
-    matches = list(pattern.finditer(text))
-    for match in reversed(matches):
-        if _LABEL.search(text, max(0, match.start() - 32), match.start()):
-            return [match]
-    return [match for match in matches if "," not in match[1]]
-
-
-def _bare(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    return [match] if (match := pattern.fullmatch(text.strip())) else []
-
-
-def _plain_ratings(text: str) -> list[re.Match[str]]:
-    matches = [
-        match
-        for match in _PLAIN_RATING.finditer(text)
-        if not _LIST_ITEM.search(text, match.start(), match.end() + 4)
-    ]
-    return [match for match in matches if match[1]][-1:] or matches
-
-
-def _not_one(found: Collection[object]) -> Verdict:
-    return Verdict("ambiguous" if found else "no_verdict")
+_numbers, _words, _PREFERENCES = lru_cache(Numbers), lru_cache(Words), Preferences()
 
 
 def read_number(text: str, low: float, high: float) -> Verdict:
-    matches = _bracketed(_RATING, text) or _plain_ratings(text) or _bare(_BARE_RATING, text)
-    ratings = {float(m.groups()[-2].replace(",", ".").replace("−", "-")) for m in matches}
-    if len(ratings) != 1:
-        return _not_one(ratings)
-    rating, out_of = ratings.pop(), matches[-1].groups()[-1]
-    if not low <= rating <= high or (out_of and float(out_of) != high):
-        return Verdict("out_of_range")
-    return Verdict("scored", rating)
+    return read(text, _numbers(low, high))
 
 
 def read_preference(text: str) -> Verdict:
     """The choice is A, B, or C for a tie."""
-    matches = (
-        _bracketed(_CHOICE, text) or [*_PLAIN_CHOICE.finditer(text)] or _bare(_BARE_CHOICE, text)
-    )
-    choices = {match[1] for match in matches}
-    if len(choices) != 1:
-        return _not_one(choices)
-    return Verdict("scored", choice=choices.pop())
+    return read(text, _PREFERENCES)
 
 
-def read_choice(text: str, families: Sequence[str]) -> Verdict:
-    matches = _bracketed(_NAME, text) or [*_PLAIN_NAME.finditer(text)][-1:]
-    names = {match[1].strip(" .*\"'`").casefold() for match in matches}
-    if len(names) != 1:
-        return _not_one(names)
-    guess = next((family for family in families if family.casefold() in names), None)
-    return Verdict("scored", choice=guess) if guess else Verdict("out_of_range")
+def read_choice(text: str, choices: Sequence[str]) -> Verdict:
+    """The choice is read in any letter case, and given as it is spelt in `choices`."""
+    return read(text, _words(tuple(choices)))
+
+
+def advice_on(text: str) -> str | None:
+    """What to tell the user about an `ambiguous` reply, if it rates parts and not the whole."""
+    text = respelt(without_reasoning(text))
+    if rates_only_parts(text, candidates(text, _numbers(float("-inf"), float("inf")))):
+        return f"The reply rates several things, and gives no overall rating. {CRITERIA_ADVICE}"
+    return None
