@@ -79,6 +79,13 @@ class Reading:
         for turn in range(1, len(exchanges) + 1):
             self.add(place, Response(model, question_id, turn, category, exchanges[:turn]))
 
+    def absorb(self, other: "Reading") -> None:
+        self.notes += other.notes
+        self.responses += other.responses
+        self.models |= other.models
+        self.asked |= other.asked
+        self.columns |= other.columns
+
     def expect(self, model: str, question_id: str, turn: int) -> None:
         """Record that an answer is due, so that its absence is reported."""
         self.models.add(model)
@@ -152,7 +159,7 @@ def _without_failures(responses: list[Response], edition: int) -> tuple[list[Res
     def failed(answer: str) -> bool:
         return len(answer) < 20 and answer.strip() == _FAILED
 
-    count = sum(failed(response.answer) for response in responses)
+    count = sum(failed(response.exchanges[-1].answer) for response in responses)
     if not count:
         return responses, []
     found = f"{counted(count, 'answer is', 'answers are')} {_FAILED}, the mark of a failed call"
@@ -164,7 +171,7 @@ def _without_failures(responses: list[Response], edition: int) -> tuple[list[Res
 
 def _gaps(responses: Sequence[Response], models: Collection[str], due: int) -> Iterator[str]:
     given = Counter(response.model for response in responses)
-    empty = Counter(response.model for response in responses if not response.answer)
+    empty = Counter(response.model for response in responses if not response.exchanges[-1].answer)
     for model in sorted(models):
         if absent := due - given[model]:
             yield f"{model}: {absent} of {due} answers absent, and not judged."

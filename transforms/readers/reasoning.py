@@ -16,11 +16,8 @@ _CLOSES = (
 )
 _MARK = re.compile(rf"(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})|(?P<fence>```|~~~)", re.IGNORECASE)
 # A pattern that starts with one known character is searched far faster than _MARK is.
-_HINTS = {
-    "<": re.compile(rf"</?(?i:{_WORDS})>|<\|"),
-    "[": re.compile(r"\[/?(?i:THINK)\]"),
-    "◁": re.compile("◁"),
-}
+_ANGLED = re.compile(rf"<(?:/?(?i:{_WORDS})>|\|)")
+_SQUARED = re.compile(r"\[/?(?i:THINK)\]")
 _HARMONY_END = re.compile(r"<\|(?:return|end)\|>\s*\Z")
 
 
@@ -30,8 +27,6 @@ def without_reasoning(answer: str) -> str:
     A tag counts where a model would write it, at the start of a line or a sentence, and not in
     code or where a sentence speaks of it. A block that is never closed takes the rest with it.
     """
-    if not any(first in answer and hint.search(answer) for first, hint in _HINTS.items()):
-        return answer
     kept: list[str] = []
     start, closer, fenced, seen = 0, None, False, False
     for mark in _MARK.finditer(answer):
@@ -58,6 +53,15 @@ def without_reasoning(answer: str) -> str:
     return "".join(kept).strip()
 
 
+def _has_a_mark(answer: str) -> bool:
+    """A quick test that spares nearly every answer the full search."""
+    return bool(
+        ("<" in answer and _ANGLED.search(answer))
+        or ("[" in answer and _SQUARED.search(answer))
+        or "◁" in answer
+    )
+
+
 def _word(tag: str) -> str:
     """What an opening tag has in common with the one that closes it."""
     return "channel" if "channel" in tag else re.findall("[a-z]+", tag.lower())[-1]
@@ -73,15 +77,16 @@ def treat_reasoning(responses: list[Response], *, drop: bool) -> tuple[list[Resp
     bare: dict[int, Exchange] = {}  # The turns of a conversation share their earlier exchanges.
     for response in responses:
         for exchange in response.exchanges if drop else response.exchanges[-1:]:
-            if id(exchange) not in bare:
-                answer = without_reasoning(exchange.answer)
-                same = answer is exchange.answer
-                bare[id(exchange)] = exchange if same else replace(exchange, answer=answer)
-    judged = [bare[id(r.exchanges[-1])] for r in responses]
-    changed = [e for e, r in zip(judged, responses, strict=True) if e is not r.exchanges[-1]]
+            if id(exchange) in bare or not _has_a_mark(exchange.answer):
+                continue
+            if (answer := without_reasoning(exchange.answer)) is not exchange.answer:
+                bare[id(exchange)] = replace(exchange, answer=answer)
+    if not bare:
+        return responses, []
+    changed = [bare[last] for r in responses if (last := id(r.exchanges[-1])) in bare]
     if drop:
         responses = [
-            replace(r, exchanges=tuple(bare[id(e)] for e in r.exchanges)) for r in responses
+            replace(r, exchanges=tuple(bare.get(id(e), e) for e in r.exchanges)) for r in responses
         ]
     if not changed:
         return responses, []

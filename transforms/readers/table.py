@@ -4,10 +4,12 @@ import hashlib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..editions import FIRST
 from ..errors import InputError
 from ..responses import Exchange, Response
 from ..tables import READERS, Cells, Layout, Rows, frame_cells, plain, read_cells, to_polars
@@ -64,6 +66,23 @@ def _keep(layout: Layout, request: Request) -> Keep:
 
 def add(cells: Cells, default_model: str, request: Request, reading: Reading) -> list[Answer]:
     """Add a table's responses to the reading, and say which row each came from."""
+    own = Reading()
+    try:
+        answers = _add(cells, default_model, request, own)
+    except InputError as error:
+        # Later editions look inside cells, and may find fault with a table that the first one ran.
+        if request.edition == FIRST:
+            raise
+        own = Reading(notes=[f"{error} Until then, its cells are judged as plain text."])
+        try:
+            answers = _add(cells, default_model, replace(request, edition=FIRST), own)
+        except InputError:
+            raise error from None
+    reading.absorb(own)
+    return answers
+
+
+def _add(cells: Cells, default_model: str, request: Request, reading: Reading) -> list[Answer]:
     form = find_form(cells, request.edition)
     refuse_verdicts(cells, form)
     cells.check(form.found)
@@ -109,10 +128,10 @@ def _add_conversations(
                 f"If one of {cells.listing} names the model, say so with "
                 f"{cells.layout.remedy.format(name='model')}."
             )
-        if answer.judged:
+        if answer.judged and answer.exchange is None:
             reading.expect(answer.model, answer.question_id, answer.turn)
-            if not first.judged:
-                conversations[answer.model, answer.question_id][answer.turn] = answer
+        if answer.judged and not first.judged:
+            conversations[answer.model, answer.question_id][answer.turn] = answer
     at = form.at("category")
     categories = None if at is None else cells.text(at, "category")
     for (model, question_id), turns in conversations.items():
@@ -182,7 +201,7 @@ class _Table:
             if self.request.edition < 2:
                 self.notes.append(
                     f"{self.cells.source}: the prompts are lists of messages, which judges see as "
-                    "written. With edition = 2 they are read as conversations."
+                    "written. From edition 2, sound ones are read as conversations."
                 )
                 return None
         # Text such as ["a"] is a list of turns only where every prompt is written so.
@@ -212,7 +231,11 @@ class _Table:
                 f"{omitting:,} of its conversations."
             )
         models = self._models(side)
-        ids = self._ids(side, ["\0".join(chat.questions) for chat in chats])
+        asks = ["\0".join(chat.questions) for chat in chats]
+        if not self.form.pair and len(set(zip(models, asks, strict=True))) < len(asks):
+            # One model was asked the same words twice, so what came before them tells them apart.
+            asks = [repr((c.system, c.questions, c.answers[: c.first_judged - 1])) for c in chats]
+        ids = self._ids(side, asks)
         for row, chat in enumerate(chats):
             system, absent = "\n\n".join(chat.system), False
             for turn, (question, answer) in enumerate(

@@ -14,7 +14,7 @@ from ..files import opened
 
 _HEAD_BYTES = 2**20
 _FLATTEN = (
-    'Flatten them into a table with the lines under "promptfoo and deepeval" in docs/inputs.md. '
+    'Flatten it into a table with the lines under "promptfoo and deepeval" in docs/inputs.md. '
     "To take its scores instead, see docs/importing.md."
 )
 # What a file is, the remedy, and the patterns that its first bytes must all hold.
