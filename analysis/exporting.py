@@ -1,8 +1,9 @@
 """Writes a log's tables for other tools, a piece at a time, so that memory stays flat."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,7 +16,7 @@ from polars.io.plugins import register_io_source
 from ..store.reader import VIEWS, Reader, record_look
 from ..transforms.errors import InputError, suggestion
 from ..transforms.spreadsheet import write_csv
-from .output import writing
+from .output import whole_files, writing
 from .settings import Settings
 
 _Row = dict[str, Any]
@@ -44,32 +45,55 @@ def export(log: Path | str, folder: Path | str, format: str = Format.CSV) -> lis
         unfinished = settings.shard or any(tally.pending for tally in reader.tallies())
     if settings.lock and unfinished:
         record_look(reader.path)
-    with Reader(log) as reader, writing(folder):
+    with Reader(log) as reader, writing(folder), whole_files() as draft:
         if format == Format.FASTCHAT:
-            return _write_fastchat(reader, settings, folder)
+            return _write_fastchat(reader, settings, folder, draft)
         write = write_csv if format == Format.CSV else _write_parquet
         paths = [folder / f"{view}.{format}" for view in VIEWS]
         for view, path in zip(VIEWS, paths, strict=True):
-            write(reader.view(view), path)
+            write(reader.view(view), draft(path))
         return paths
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
+    """Polars hides why a source or a file failed, so the cause is kept and raised in its place."""
+    causes: list[Exception] = []
+
+    @contextmanager
+    def noting() -> Generator[None]:
+        try:
+            yield
+        except Exception as error:
+            causes.append(error)
+            raise
+
     def rest(*_: object) -> Iterator[pl.DataFrame]:
-        return frames
+        with noting():
+            yield from frames
 
-    register_io_source(rest, schema=next(frames).schema).sink_parquet(path, row_group_size=2048)
+    class Sink(io.BufferedWriter):
+        def write(self, data: Any) -> int:
+            with noting():
+                return super().write(data)
+
+    source = register_io_source(rest, schema=next(frames).schema)
+    with Sink(io.FileIO(path, "w")) as file:
+        try:
+            source.sink_parquet(file, row_group_size=2048)
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise next(iter(causes), error) from None
 
 
-def _write_fastchat(reader: Reader, settings: Settings, folder: Path) -> list[Path]:
+def _write_fastchat(
+    reader: Reader, settings: Settings, folder: Path, draft: Callable[[Path], Path]
+) -> list[Path]:
     """One file for each arm and judge, since FastChat averages whatever a file holds."""
     files: dict[Path, BinaryIO] = {}
     with ExitStack() as stack:
         for row, kind, fields in _judgments(_scored_calls(reader), settings.design.baseline):
             path = folder / row["arm"] / f"{quote(row['judge'], safe='')}_{kind}.jsonl"
             if path not in files:
-                path.parent.mkdir(exist_ok=True)
-                files[path] = stack.enter_context(path.open("wb"))
+                files[path] = stack.enter_context(draft(path).open("wb"))
             question = row["question_id"]
             record = {
                 "question_id": int(question) if _INTEGER.fullmatch(question) else question,

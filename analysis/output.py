@@ -1,6 +1,8 @@
 """The folder that a report or an export goes to."""
 
-from collections.abc import Generator
+import glob
+import os
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,3 +20,28 @@ def writing(folder: Path) -> Generator[None]:
             f"{error.filename or folder} cannot be written: {error.strerror or error}. "
             "Choose another folder, or make room on the disk."
         ) from None
+
+
+@contextmanager
+def whole_files() -> Generator[Callable[[Path], Path]]:
+    """Gives a function from a file's final path to the path at which to write it.
+
+    The files take their final names only when all are complete, so that a full disk or a kill
+    leaves the earlier ones as they were, and none that is cut short.
+    """
+    drafts: dict[Path, Path] = {}
+
+    def draft(path: Path) -> Path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for abandoned in path.parent.glob(f"{glob.escape(path.name)}.[0-9]*.part"):
+            abandoned.unlink(missing_ok=True)
+        drafts[path] = path.with_name(f"{path.name}.{os.getpid()}.part")
+        return drafts[path]
+
+    try:
+        yield draft
+        for path, written in drafts.items():
+            written.replace(path)
+    finally:
+        for written in drafts.values():
+            written.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 import csv
 import json
+import resource
 
 import polars as pl
 import pytest
@@ -116,3 +117,19 @@ def test_export_names_a_bad_format_or_folder(log_with, scores_of):
         export(log, log.parent, "parqet")
     with pytest.raises(InputError, match="cannot be written"):
         export(log, log / "inside")
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet", "fastchat"])
+def test_an_export_that_runs_out_of_room_leaves_the_last_one_whole(
+    log_with, scores_of, tmp_path, format
+):
+    log, folder = log_with(scores_of(questions=2)), tmp_path / "export"
+    before = {path: path.read_bytes() for path in export(log, folder, format)}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(InputError, match="make room on the disk"):
+            export(log, folder, format)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
