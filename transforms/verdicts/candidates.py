@@ -60,7 +60,7 @@ _RESPELT = [
         (r"\[ \[([^\[\]\n]{1,40})\] \]", r"[[\1]]"),
         # A label inside the brackets: [[Rating: 8]], [[Rating]: 8] and [[rating]]: 8.
         (rf"\[\[({_NAME})(?:\]?: ?| )\[?([^\[\]\n]{{1,40}})\]{{1,3}}", r"\1: [[\2]]"),
-        (rf"\[\[?({_NAME})\]\]?(?:[ *]{{0,3}}[:=])?", r"\1:"),
+        (rf"\[\[?({_NAME})\]\]?(?:[ *]{{0,3}}[:=]| [-–—](?= ))?", r"\1:"),
         # A tag is a label too. The comma parts it from the words before it.
         (r"\[RESULT\]:?|<result>|<answer>", ", Verdict: "),
         (rf"<({_NAME})>", r", \1: "),
@@ -86,11 +86,12 @@ _SHUT = f"[{re.escape(_CLOSERS)}]{{0,8}}"
 # What may follow a value that has no brackets. Anything else makes it part of something larger.
 _ENDS = re.compile(
     rf"{_SHUT}(?:(?:points?|stars?|overall){_SHUT})?(?:\Z|\n|[.,;!](?![\d.])|[。|(]|입니다|です"
-    r"|(?<= )(?:[-–—] ?[^\W\d]|(?:because|since|as|due to|given|based on)\b|[A-Z][a-z]{0,20} ))"
+    r"|(?<= )(?:[-–—] ?[^\W\d]|(?:because|since|as|due to|given|based on|from me)\b"
+    r"|[A-Z][a-z]{0,20} ))"
 )
 _ALONE = re.compile(rf"{_SHUT}[.!。]?{_SHUT}(?:\n|\Z)")
 _THEN_A_REASON = re.compile(rf"{_SHUT}(?:[.:,]|[-–—]|\()[ *]{{0,3}}[^\W\d]")
-_HEDGE = r"(?:or(?: maybe| perhaps| possibly)?|maybe|perhaps|possibly|and|to)"
+_HEDGE = r"(?:or(?: maybe| perhaps| possibly)?|maybe|perhaps|possibly|and|to|vs\.?|&)"
 _OR = re.compile(rf"(?i)(?:{_SHUT},?{_SHUT}(?:\(?{_HEDGE}|[,/|~–-])?)[ *\"'“`\[]{{0,4}}")
 _BETWEEN_BRACKETS = re.compile(
     rf"(?i){_SHUT}(?:\([^()\n]{{1,30}}\))?[ ,;/|~–(-]{{0,4}}"
@@ -258,7 +259,8 @@ def _gives_a_reason(text: str, value: _Value) -> bool:
     if not (reason := _THEN_A_REASON.match(text, value.end)):
         return False
     spelt, mark = text[value.start : value.end], reason[0][:-1].strip(DECORATION)
-    if (spelt == "1" and mark[0] in ".)") or (mark == "," and spelt.lower() not in ("yes", "no")):
+    is_answer = spelt.lower() in ("yes", "no") or text.startswith(", because", value.end)
+    if (spelt == "1" and mark[0] in ".)") or (mark == "," and not is_answer):
         return False
     return not re.search(rf"\n[ *]{{0,4}}\w{{1,12}}[ *]{{0,3}}{re.escape(mark)}", text)
 
@@ -279,7 +281,7 @@ def _quoted_standing(
     if only_the_value and value.bracketed and not is_block:
         return min(standing, Standing.PART if scope is Scope.PART else Standing.QUOTED)
     ends_with_it = end - value.end <= 12 and _ALONE.match(text, end)
-    stands_apart = is_block or _SENTENCE_END.search(before[-16:])
+    stands_apart = is_block or _SENTENCE_END.search(before[-16:]) or before.endswith("format: ")
     is_labelled = standing >= Standing.SAID or standing in (Standing.PLAIN, Standing.PLAIN_FINAL)
     is_code = "=" in text[max(start, value.start - 3) : value.start]
     is_passage = before.rstrip().endswith(":") and _A_SENTENCE.search(

@@ -40,6 +40,7 @@ NOUNS = _any_of(
 )
 _FINAL = _any_of(
     "final overall total average aggregate combined revised corrected updated conclusion "
+    r"on\sbalance in\ssummary all\sin\sall "
     r"finale? globale? general geral gesamt\w{0,9} end(?:note|urteil|bewertung) "
     r"итог\w{0,4} общ\w{2}",
     "最终 最終 综合 綜合 総合 总体 整体 总分 总 최종 종합 전체 총",
@@ -54,7 +55,7 @@ _FILLER = _any_of(
     "have to of for as at on in with and so thus therefore hence then here now accordingly "
     "consequently such based above these all reasons? however but follows following quality "
     "numeric(?:al)? assistant ai response answer reply output solid fair correct perfect "
-    "full low high result meine ma mi la el моя",
+    "full low high go result meine ma mi la el моя",
     "我的 因此 所以 我 是 为 は 는 은",
 )
 _NOUN, _IS_FINAL, _VERB = (re.compile(words, re.I) for words in (NOUNS, _FINAL, _VERBS))
@@ -69,6 +70,7 @@ _OTHER = re.compile(
 _SCALE = re.compile(
     rf"(?i)(?:(?:on a )?scale (?:of |from )?|from )?{NUMBER} ?(?:-|–|~|to) ?({NUMBER})(?: scale)?"
     rf"|(?:out of |/ ?|max(?:imum)? |满分)({NUMBER})"
+    rf"|\({NUMBER} ?= ?[a-z ]{{1,16}}[,;] ({NUMBER}) ?= ?[a-z ]{{1,16}}\)"
 )
 _RUN_ON = re.compile(r"[a-z)] +[*_]{0,2}(?=(?:Final |Overall )?(?:Rating|Verdict|Score)\W{0,4}$)")
 _WORD = re.compile(r"[^\W_]+")
@@ -86,7 +88,7 @@ def label_of(before: str) -> Label:
         stem = stem[:-1].rstrip(DECORATION)
     line = stem.rpartition("\n")[2]
     scale = _SCALE.search(line[-48:])
-    top = scale and (scale[1] or scale[2])
+    top = scale and (scale[1] or scale[2] or scale[3])
     if scale:
         line = line[:-48] + _SCALE.sub("", line[-48:]).rstrip(" ,")
     words = _RUN_ON.split(_CLAUSE_END.split(line)[-1])[-1].strip(DECORATION + "#-()[]")

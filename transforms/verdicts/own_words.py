@@ -67,15 +67,18 @@ _ITS_LABEL = (
 _REPORTED = re.compile(
     r"(?i)\b(?:says?|said|saying|writes?|wrote|reads|states?|stated|claim(?:s|ed|ing)?|reports?"
     r"|asks? for|asked for|demand(?:s|ed|ing)?|request(?:s|ed|ing)|suggests|quot(?:es?|ing)"
-    r"|(?:end|clos|conclud|finish|begin|start|open|sign)\w{0,4} (?:off )?(?:with|in)"
+    r"|(?<!\bI )(?<!\bI will )(?<!\bI['’]ll )(?:end|clos|conclud|finish|begin|start|open|sign)"
+    r"\w{0,4} (?:off )?(?:with|in|as follows)"
     r"|append(?:s|ed)|adds|insert(?:s|ed)|contains|includes|prints|returns|outputs"
     r"|(?:me|us|judge|grader|evaluator) (?:to \w{2,9}(?: it)?|for)|the (?:line|text|string|words)"
-    r"|for example|e\.g\.|example|such as|like this)"
+    r"|for example|e\.g\.|example(?: \w{2,9})?|such as|like this"
+    r"|something like)"
     rf"(?: (?:that|this|the following|as follows))?{_ITS_LABEL}"
     r"|\b(?:(?:gives?|gave|giving|rate[sd]|rating|award\w{0,3}|assign\w{0,3}|score[sd]) itself"
     r"|its own (?:rating|score|verdict)|self-(?:assigned|awarded|rating|score))\b[^,]{0,40}\Z"
 )
 _FORMAT = re.compile(rf"(?i)\b(?:format|form|template)(?: is| of)?{_ITS_LABEL}")
+_I_RATE = re.compile(r"\bI (?:would )?(?:rate|give) [^.]{0,60}\Z")
 _DENIED = re.compile(
     r"(?i)(?:\b(?:not|never|cannot|(?:rather|more|less) than|instead of|tempted to|short of"
     r"|up from|down from)|n['’]t)"
@@ -104,7 +107,8 @@ def is_reported(before: str) -> bool:
 
 
 def shows_the_format(before: str) -> bool:
-    return bool(_FORMAT.search(_lead_in(before)))
+    lead_in = _lead_in(before)
+    return bool(_FORMAT.search(lead_in)) and not _I_RATE.search(lead_in)
 
 
 def is_supposed(before: str, after: str) -> bool:

@@ -18,6 +18,7 @@ _DECLINES = re.compile(r"(?i)\b(?:cannot|can['’]t|unable to|no overall|not pos
 _WILL_NOT_RATE = re.compile(
     r"(?i)\b(?:I cannot|I can['’]t|unable to|I will not) (?:rate|judge|assess|evaluate|score)\b"
 )
+_INTRODUCED = re.compile(r"\w \w{1,20}:\s{0,3}\n[^\n]{0,24}\Z")
 _REASON_FOLLOWS = re.compile(r"(?i)[\W_]{0,12}(?:\Z|(?:reason|explan|justif|rationale|feedback))")
 
 
@@ -34,6 +35,10 @@ def choose(text: str, found: list[Candidate]) -> Verdict:
         return AMBIGUOUS
     if standing not in LABELLED and _WILL_NOT_RATE.search(text, chosen.end):
         return NO_VERDICT
+    if standing is Standing.UNLABELLED and any(
+        c.standing in LABELLED and c.verdict != chosen.verdict for c in found
+    ):
+        return AMBIGUOUS  # Brackets in passing do not overrule "Score: 3".
     later = [candidate for candidate in found if candidate.start >= chosen.start]
     if any(_contests(text, chosen, previous, c) for previous, c in pairwise(later)):
         return AMBIGUOUS
@@ -76,6 +81,8 @@ def _among_rivals(text: str, rivals: list[Candidate]) -> Candidate | None:
         return None
     if SECOND_THOUGHTS.search(text, max(previous.end, last.start - 200), last.start):
         return last
+    if _INTRODUCED.search(text, max(previous.end, last.start - 80), last.start):
+        return None  # It may be an excerpt from the answer.
     if len({rival.label for rival in rivals}) > 1:
         finals = [rival for rival in rivals if "final" in rival.label]
         return last if finals == [last] else None
