@@ -71,11 +71,16 @@ class Pairing:
         """The turns that the base answered and the new model did not.
 
         Where all play all, each model is in only some of the games, so an absence means nothing.
+        A baseline has answered every turn that has a game, even if the log lacks its answers.
         """
+        baseline = self.data.settings.design.baseline
+        answers = self.data.responses if self.base == baseline else self.calls
         base, new = (
-            self.data.responses.filter(model=model).select(_TURN) for model in (self.base, self.new)
+            answers.filter(model=model).select(_TURN).unique() for model in (self.base, self.new)
         )
-        return base.clear() if self.data.all_play else base.join(new, _TURN, how="anti")
+        if self.data.all_play or self.new == baseline:
+            return base.clear()
+        return base.join(new, _TURN, how="anti").sort(_TURN)
 
     def seen(self, calls: pl.DataFrame) -> pl.DataFrame:
         """Each question's `base`, `new` and `difference`, from the judges that scored both.

@@ -73,16 +73,18 @@ def _standing(one: Difference) -> str:
 
 def drops(found: Findings) -> Table:
     several = len(found.criteria) > 1
+    quoted = any(drop.question for one in found.criteria.values() for drop in one.drops)
     rows = [
         [
             *[name] * several,
-            *(drop.question_id, _start(drop.question)),
+            drop.question_id,
+            *[_start(drop.question)] * quoted,
             *(number(drop.base), number(drop.new), signed(drop.difference)),
         ]
         for name, one in found.criteria.items()
         for drop in one.drops[: 3 if several else None]
     ]
-    names = ["criterion"] * several + ["id", "question"]
+    names = ["criterion"] * several + ["id"] + ["question"] * quoted
     return Table(
         "The questions that got worse most", names, [found.base, found.new, "difference"], rows
     )

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from math import inf, nan, sqrt
 from typing import Self
 
@@ -69,10 +70,10 @@ class Differences:
 
     def _critical(self, tail: float) -> float:
         if self.cap is None:
-            return float(t_quantile(1 - tail, self.questions))
+            return _t(tail, self.questions)
         # O'Brien and Fleming's boundary. A random walk passes a level at some time twice as often
         # as it ends beyond it, so half the tail pays for any number of looks.
-        return float(t_quantile(1 - tail / 2, self.questions)) * sqrt(self.cap / self.questions)
+        return _t(tail / 2, self.questions) * sqrt(self.cap / self.questions)
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,11 @@ def questions_to_decide(seen: Differences, margin: float, criteria: int) -> int 
 def questions_to_pass(span: float, margin: float) -> int | None:
     """The fewest questions with which the gate can pass a model that scores just as the base."""
     return _least(lambda questions: Differences(0, 0, 1, questions, span).near() < margin)
+
+
+@lru_cache(maxsize=1024)
+def _t(tail: float, questions: int) -> float:
+    return float(t_quantile(1 - tail, questions))
 
 
 def _least(enough: Callable[[int], bool]) -> int | None:

@@ -141,3 +141,4 @@ def test_against_a_baseline_the_difference_is_of_win_rates(log_with, scores_of):
     ]:
         found = compare(log, base, new)
         assert (found.basis, found.criteria["overall"].estimate) == (basis, estimate)
+        assert not found.notes
