@@ -4,6 +4,7 @@ import gzip
 import json
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import numpy as np
@@ -278,6 +279,13 @@ def test_pandas_polars_and_dicts_give_the_same_responses():
     expected = read(rows, wanted=["context"])
     assert [r.question_id for r in expected.responses] == ["1", "3"]
     assert all(read(form, wanted=["context"]) == expected for form in forms)
+
+
+@pytest.mark.parametrize("id_", [uuid.UUID(int=7), 2**200, 2**60 + 1, Path("q1")])
+def test_an_id_of_any_type_keeps_its_spelling(id_):
+    rows = [{"id": value, "prompt": f"{value}?", "response": "A"} for value in (id_, 1.5)]
+    for some in (rows, rows[:1]):
+        assert str(id_) in {r.question_id for r in read(some).responses}
 
 
 def test_reading_text_loads_no_frame_library():

@@ -55,7 +55,10 @@ def load(path: Path, request: Request, *, whole: bool = False) -> Cells:
 
 def load_frame(rows: Rows, name: str, request: Request) -> Cells:
     layout = layout_of(request.columns)
-    return frame_cells(to_polars(rows, name), name, layout, _keep(layout, request))
+    frame = to_polars(rows, name)
+    if frame.is_empty():
+        raise InputError(f"{name}: there are no rows. Give one for each answer.")
+    return frame_cells(frame, name, layout, _keep(layout, request))
 
 
 def _keep(layout: Layout, request: Request) -> Keep:

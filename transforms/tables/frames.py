@@ -1,6 +1,7 @@
 """Rows that come from Python: a polars or pandas frame, or a list of dicts."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -14,12 +15,14 @@ if TYPE_CHECKING:
 
 Rows: TypeAlias = "IntoFrame | Iterable[Mapping[str, Any]]"
 
+_EXACT = 2**53  # A larger whole number is an id, whose digits must all be kept.
+
 
 def to_polars(rows: Rows, source: str = "the rows") -> "pl.DataFrame":
     """The same rows, in the same order, as a polars frame. `source` names them in an error.
 
-    NaN and pandas' NA become null, a named index becomes a column, and a column of both numbers
-    and text becomes text. Values pass through Python, because polars' own conversion of pandas'
+    NaN and pandas' NA become null, a named index becomes a column, and what is neither a number,
+    a date nor a list becomes text. Values pass through Python, because polars' own conversion of pandas'
     text needs pyarrow.
     """
     import narwhals as nw
@@ -34,6 +37,8 @@ def to_polars(rows: Rows, source: str = "the rows") -> "pl.DataFrame":
         records = _records(rows, source)
         keys = dict.fromkeys(chain.from_iterable(records))
         columns = {key: [record.get(key) for record in records] for key in keys}
+    if len(set(map(str, columns))) < len(columns):
+        raise _twins(source)
     return pl.DataFrame([_series(str(name), values) for name, values in columns.items()])
 
 
@@ -58,7 +63,11 @@ def _wrapped(rows: Any, source: str) -> Any:
     try:
         return cast("Any", nw.from_native(rows, eager_only=True, pass_through=True))
     except DuplicateError:
-        raise InputError(f"{source}: two columns have the same name. Rename one.") from None
+        raise _twins(source) from None
+
+
+def _twins(source: str) -> InputError:
+    return InputError(f"{source}: two columns have the same name. Rename one.")
 
 
 def _frame_columns(frame: Any) -> dict[object, list[Any]]:
@@ -101,9 +110,11 @@ def _series(name: str, given: Sequence[Any]) -> "pl.Series":
         return pl.Series(name, values, pl.List(pl.String))
     if kinds & {list, dict}:  # As structs, objects with different keys would gain and lose some.
         return pl.Series(name, values, pl.Object)
+    if int in kinds and any(type(value) is int and abs(value) > _EXACT for value in values):
+        kinds.add(str)
     if kinds == {int, float}:
         return pl.Series(name, values, pl.Float64)
-    if len(kinds) == 1:
+    if len(kinds) == 1 and issubclass(next(iter(kinds)), str | int | float | date | time):
         return pl.Series(name, values)
     texts = [None if value is None else scalar_text(value) or str(value) for value in values]
     return pl.Series(name, texts, pl.String)
