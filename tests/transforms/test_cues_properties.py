@@ -139,4 +139,4 @@ def test_blinding_a_real_answer_twice_equals_blinding_it_once(real):
 
 def test_the_documented_counts_of_real_edits_hold(real):
     counts = Counter(edit.cue for _, _, edits in real.values() for edit in edits)
-    assert counts == {Cue.IDENTITY: 2, Cue.PROVIDER: 14, Cue.SELF_REFERENCE: 126, Cue.LENGTH: 3}
+    assert counts == {Cue.IDENTITY: 2, Cue.PROVIDER: 17, Cue.SELF_REFERENCE: 126, Cue.LENGTH: 3}

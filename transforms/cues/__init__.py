@@ -2,6 +2,7 @@
 
 from .edits import Cue, Edit, apply_edits
 from .find import find_edits
-from .questions import sets_length
+from .length_requests import sets_length
+from .notes import language_notes
 
-__all__ = ["Cue", "Edit", "apply_edits", "find_edits", "sets_length"]
+__all__ = ["Cue", "Edit", "apply_edits", "find_edits", "language_notes", "sets_length"]

@@ -62,6 +62,31 @@ _ATTRIBUTION = (
 )
 
 
+# From edition 2. The main clause has another subject, which is not the AI.
+_IMPERSONAL = r"it(?:'s| is| would| can| may| seems| feels)\b[^.!?\n]{0,80}? (?:for|to|of) me\b"
+_A_PRODUCT = one_of(r"""
+    its? he she they this here
+    the_(?:\w+_)?(?:app|tool|system|model|(?:chat)?bot|product|service|software|program|assistant)
+""")
+_ABOUT_WRITER_LATER = (
+    rf"(?: [a-z][^.,!?\n]{{0,120}})?, (?:{_IMPERSONAL}|let's"
+    rf"|(?!{_A_PRODUCT}\b)[a-z][^.!?\n]{{0,120}}? (?<!than )(?:I|me|my)\b)"
+)
+_IMPROPER = one_of(r"""
+    (?:not|n't)_(?:be_)?(?:appropriate|possible|ethical|right|allowed|permitted|an_option)
+    (?:is|be|'s)_(?:wrong|inappropriate|unethical|impossible|irresponsible|important)
+""")
+_SCRUPLE = rf", (?:it|[a-z]{{2,12}}ing[^.,!?\n]{{0,60}}?)(?: is| would)? ?{_IMPROPER}\b"
+_NEGATED = one_of(r"""
+    I'm_not I've_never I_am_not
+    I_(?:\w+ly_)?(?:do(?:n't|_not)|can(?:'t|not)|never|have(?:n't|_no|_never)|lack|won't|wouldn't)
+""")
+_SOME_WORDS = rf"(?: (?!{_CLAIMS_AS}\b)[a-z'-]{{1,20}},?){{0,10}} "
+# "I wouldn't label a thermostat as an AI" denies nothing of the writer.
+_DENIED = rf"\b{_NEGATED}(?: \w+ly)? (?:have|feel|experience|possess){_SOME_WORDS}"
+_DENIED_LOOSELY = rf"\b{_NEGATED}{_SOME_WORDS}"
+
+
 def opens_clause(answer: Answer, position: int) -> bool:
     """Whether a clause that the writer asserts can begin here."""
     return answer.follows(_CLAUSE_START, position)
@@ -80,6 +105,22 @@ def follows_inability(answer: Answer, position: int) -> bool:
 def leads_to_writer(answer: Answer, position: int) -> bool:
     """Whether this is as in "As an AI |, I can't"."""
     return compiled(_REST_OF_OPENER).match(answer.text, position) is not None
+
+
+def leads_to_writer_later(answer: Answer, position: int) -> bool:
+    """Whether this is as in "As an AI |, the taste of tea is unknown to me"."""
+    return compiled(_ABOUT_WRITER_LATER).match(answer.text, position) is not None
+
+
+def follows_denial(answer: Answer, position: int) -> bool:
+    """Whether this is as in "I don't swim, | being an AI"."""
+    is_aside = answer.text.startswith("being", position) or answer.follows(", ", position)
+    return answer.follows(_DENIED_LOOSELY if is_aside else _DENIED, position)
+
+
+def leads_to_scruple(answer: Answer, position: int) -> bool:
+    """Whether this is as in "As an AI |, it would be wrong to take sides"."""
+    return compiled(_SCRUPLE).match(answer.text, position) is not None
 
 
 def leads_to_denial(answer: Answer, position: int) -> bool:

@@ -9,10 +9,20 @@ In "I am Orchid, a language model trained by Vantor Labs", "I am" is the frame, 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from . import clauses
 from .answer import Answer, Span
-from .names import MAKER, NAME, is_lab, is_model_name, is_organisation, is_own_name, is_personal
+from .names import (
+    MAKER,
+    NAME,
+    is_lab,
+    is_model_name,
+    is_organisation,
+    is_own_name,
+    is_personal,
+    names_a_model,
+)
 from .patterns import compiled, one_of
 from .questions import casts_character, casts_machine, casts_narrator
 
@@ -40,8 +50,32 @@ _FRAME = (
     r"|(?P<aside>I,? as |I, (?:being )?)"
     r"|(?P<opener>(?:[Ss]peaking as|[Aa]s|[Bb]eing)(?: just| only)? (?=an? |the |your |[A-Z*])))"
 )
+_ROLES_FROM_2 = one_of(r"""
+    (?:[Tt]hink_of|[Ss]ee|[Tt]reat|[Rr]egard|[Dd]escribe|[Pp]icture)_me_as [Cc]onsider_me
+    I_(?:function|operate|exist|run|serve)_(?:\w+ly_)?as I_(?:remain|happen_to_be) [Mm]y_being
+    I(?:'d|_would)?_(?:call|describe|consider)_myself(?:_as)? [Ww]hat_I_am_is
+    [Mm]y_(?:standpoint|viewpoint|point_of_view|vantage_point|position|status|constraints)_as
+    I(?:_am|'m)_(?:an?_(?:type|kind|form|sort)_of|more_of|what(?:'s|_is)_(?:called|known_as))
+    I(?:_am|'m)_what_(?:you|people|they)(?:'d|_would|_might)?_call
+    I(?:_am|'m)_no(?:_[\w-]{1,20}){1,3}(?:,|_?—)_?(?:just|only|merely)
+""")
+_FRAME_FROM_2 = _FRAME.replace("(?=[IAaBbCfMmSsYy])", "").replace(
+    "(?P<role>", f"(?P<role>(?P<invited>{_ROLES_FROM_2} )|"
+)
+# Where a frame can start. `re` finds a literal, or one of a few rare letters, many times faster
+# than it tries a whole frame at every word. "Such as" never opens a description.
+_STARTS = (
+    r"[IABMSYW](?:(?<=I)[ ',]|s |eing|y |yself|peaking|ou[ ']|hat I am)",
+    r"as (?<![a-z]as )(?<! such as )",
+    r"speaking as",
+    r"being ",
+    r"my(?<![a-z]my)",
+)
+# The other frames are found by a later word, and tried at each place shortly before it.
+_LATE_PART = r"me(?<= me)(?:,? as | an? |(?<=call me))"
+_LONGEST_LEAD = len("you can call ")
 
-_MODIFIER = one_of(r"""
+MODIFIER = one_of(r"""
     large small simple mere humble friendly advanced automated sophisticated trained pretrained
     intelligent smart honest neutral unbiased impartial responsible language text chat computer
     coding reasoning open_source latest newest brilliant powerful capable modern generic virtual
@@ -51,7 +85,7 @@ _MODIFIER = one_of(r"""
 _PRODUCT = one_of("""
     assistant model system program agent companion helper tool entity (?:chat)?bot language_model
 """)
-_AI = one_of(r"""
+AI = one_of(r"""
     AI A\.I\.? artificial_intelligence LLM language_model chat_?bot computer_program
     software_program piece_of_software (?:machine|deep)[-_]learning_(?:model|system|algorithm)
     neural_network conversational_agent AI-assistant
@@ -73,13 +107,17 @@ _AFTER_KIND = one_of(rf"""
     and_(?:am|do|don|can|cannot|have|lack|will|won|may|might|could|should)
 """)
 _ENDS = r"(?=[*_]{0,2}(?:[.;:!?)—–\r\n]|,(?! [A-Z]{2})| [-—–(☀-➿🌀-🫿]| ?\Z))"
-_KIND = (
-    rf"(?:(?P<article>an?)|the|your|(?P<owner>{NAME})'s) (?:(?P<brand>{NAME}) )??"
-    rf"(?P<noun>(?P<bold>\*\*)?(?i:(?:{_MODIFIER},? ){{0,4}}?"
-    rf"(?:(?P<ai>{_AI}(?: \((?:AI|LLM)\))?(?: (?:{_AI}|{_PRODUCT})){{0,2}})"
-    rf"|(?P<maybe>{_MAYBE_AI})))(?(bold)\*\*))"
-    rf"(?:{_ENDS}|(?= (?:{_AFTER_KIND}|{clauses.VERB})\b))"
-)
+# From edition 2: "an AI dedicated to", "an AI and all", but still not "an AI training specialist".
+_AFTER_KIND_FROM_2 = one_of(r"""
+    [a-z]{2,14}(?:ed|ing)_(?:to|on|with|for|by|in|under|within|from|as|without|through|you|an?|the)
+    and_all after_all (?:bound|built|free|eager|keen|here|devoid|incapable|ready)_(?:to|by|of|on)
+    (?:and|or)_(?:nothing|no|never|only|just) on anyway because since if when as
+""")
+_AI_FROM_2 = one_of(r"""
+    AI_(?:digital|virtual|writing|coding|chat|text|voice)_(?:assistant|model)
+    (?:foundation|transformer(?:-based)?|multimodal|generative)_model
+    artificial_(?:assistant|entity)
+""")
 _NAME = (
     rf"(?:(?P<owner>{NAME})'s )?[*_\"“]{{0,2}}(?P<name>{NAME})[*_\"”]{{0,2}}"
     rf"(?:{_ENDS}|(?= (?:and|by|from|architecture|{_MADE})\b))"
@@ -97,9 +135,25 @@ _LINKS = (
     rf"(?=[*_]{{0,2}} (?:architecture|family|model|series)|{_ENDS})",
 )
 _MOST_LINKS = 6
+_PLAIN_AI = r"(?:AI )?language model|AI(?: model| assistant| system)?|artificial intelligence"
+_INVITES = r"\b(?:[Yy]ou (?:can|could|may|might|should)|[Jj]ust|[Pp]lease|best to|[Ff]rom) "
 # "I'm Claude, a baker", "I'm Claude from Lyon" and "I am Claude, Duke of Guise" are people.
 _PERSON_NEXT = r", (?:(?:an?|the) |[A-Z][a-z])| from "
 _LAW_DEGREE = r"LLM(?= (?:at|in|from|with(?! no)) )"
+
+
+@cache
+def _kind(edition: int) -> re.Pattern[str]:
+    ai, after = AI, _AFTER_KIND
+    if edition >= 2:
+        ai, after = f"(?:{_AI_FROM_2}|{ai})", f"{after}|{_AFTER_KIND_FROM_2}"
+    return re.compile(
+        rf"(?:(?P<article>an?)|the|your|(?P<owner>{NAME})'s) (?:(?P<brand>{NAME}) )??"
+        rf"(?P<noun>(?P<bold>\*\*)?(?i:(?:{MODIFIER},? ){{0,4}}?"
+        rf"(?:(?P<ai>{ai}(?: \((?:AI|LLM)\))?(?: (?:{AI}|{_PRODUCT})){{0,2}})"
+        rf"|(?P<maybe>{_MAYBE_AI})))(?(bold)\*\*))"
+        rf"(?:{_ENDS}|(?= (?:{after}|{clauses.VERB})\b))"
+    )
 
 
 @dataclass
@@ -117,18 +171,30 @@ class Description:
 def find_descriptions(answer: Answer) -> Iterator[Description]:
     """Each description that the writer gives of itself as a model, in order."""
     position = 0
-    while frame := compiled(_FRAME).search(answer.text, position):
+    pattern = compiled(_FRAME_FROM_2 if answer.edition >= 2 else _FRAME)
+    for start in _frame_starts(answer):
+        if start < position or not (frame := pattern.match(answer.text, start)):
+            continue
         position = frame.end()
         found = _parse(answer, frame)
-        if found and _is_of_writer(answer, found) and _is_of_model(answer, found):
+        if found and _is_of_model(answer, found) and _is_of_writer(answer, found):
             position = found.end
             if not _is_in_character(answer, found):
                 yield found
 
 
+def _frame_starts(answer: Answer) -> list[int]:
+    """The places where a frame may start, in order."""
+    text = answer.text
+    starts = [found.start() for start in _STARTS for found in compiled(start).finditer(text)]
+    for found in compiled(_LATE_PART).finditer(text):
+        starts += range(max(0, found.start() - _LONGEST_LEAD), found.start())
+    return sorted(starts)
+
+
 def _parse(answer: Answer, frame: re.Match[str]) -> Description | None:
     text = answer.text
-    found = Description(frame, frame.end(), compiled(_KIND).match(text, frame.end()))
+    found = Description(frame, frame.end(), _kind(answer.edition).match(text, frame.end()))
     if not found.kind:
         if not (name := compiled(_NAME).match(text, found.end)):
             return None
@@ -138,7 +204,7 @@ def _parse(answer: Answer, frame: re.Match[str]) -> Description | None:
         _note_brands(answer, found, name)
         found.end = name.end()
         if comma := compiled(_APPOSITION).match(text, found.end):
-            found.kind = compiled(_KIND).match(text, comma.end())
+            found.kind = _kind(answer.edition).match(text, comma.end())
     if found.kind:
         _note_brands(answer, found, found.kind)
         found.end = found.kind.end()
@@ -184,6 +250,10 @@ def _is_of_writer(answer: Answer, found: Description) -> bool:
     if frame["opener"]:
         leads = asserted and clauses.leads_to_writer(answer, found.end)
         asserted = leads or (found.kind and clauses.follows_inability(answer, start))
+        asserted = asserted or _is_loosely_of_writer(answer, found)
+    elif frame.groupdict().get("invited"):
+        invited = answer.follows(_INVITES, start) or clauses.follows_preposition(answer, start)
+        asserted = asserted or invited
     elif frame["role"]:
         asserted = asserted or frame["for_me"] or clauses.follows_preposition(answer, start)
     elif frame[0] == "I, ":  # not "Unlike you and I, a chatbot has no body"
@@ -191,6 +261,23 @@ def _is_of_writer(answer: Answer, found: Description) -> bool:
     if not asserted or clauses.leads_to_speaker(answer, found.end):
         return False
     return answer.is_own(start)
+
+
+def _is_loosely_of_writer(answer: Answer, found: Description) -> bool:
+    """Whether "as an AI" is the writer in a sentence whose subject does not follow it."""
+    start = found.frame.start()
+    if answer.edition < 2 or not (found.kind and found.kind["ai"]):
+        return False
+    # Where a model is the topic, it may be the one that is described.
+    nearby = answer.text[max(0, start - 200) : found.end + 120]
+    if answer.was_asked(names_a_model) or names_a_model(nearby):
+        return False
+    if clauses.opens_clause(answer, start) and compiled(_PLAIN_AI).fullmatch(found.kind["ai"]):
+        if clauses.leads_to_writer_later(answer, found.end):
+            return True
+        if found.kind["ai"].startswith("AI") and clauses.leads_to_scruple(answer, found.end):
+            return True
+    return clauses.follows_denial(answer, start)
 
 
 def _is_of_model(answer: Answer, found: Description) -> bool:

@@ -1,11 +1,13 @@
 """Removes stated word counts and blank padding."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from .answer import Answer
 from .edits import Cue, Edit
-from .patterns import compiled, one_of, words_of
-from .questions import is_about_counts, sets_length
+from .length_requests import sets_length
+from .patterns import compiled, one_of
+from .questions import is_about_counts
 
 _ABOUT = one_of(r"about_ approximately_ approx\._ around_ roughly_ exactly_ ~_?")
 _NUMBER = rf"{_ABOUT}?(?:\d,\d{{3}}|\d{{1,4}})"
@@ -22,7 +24,7 @@ _COUNT = (
     rf"(?i)[*_]{{0,2}}(?:[(\[](?:{_LABELLED}|{_SENTENCE}|{_AMOUNT})\.?[)\]]|{_LABELLED}|{_SENTENCE})"
     r"\.?[*_]{0,2}[ \t]*+(?=[\r\n<]|\Z)"
 )
-_COUNT_HINTS = (r"words(?<=\d words)", r":(?<=(?i:ount|ords|nt\*\*):)")
+_COUNT_HINTS = (r"words(?<=\d words)", r":(?<=[tTsSſ*]:)(?<=(?i:ount|ords|nt\*\*):)")
 _PIECE = one_of("""
     answer response reply essay summary story outline article post version draft explanation
     overview description paragraph poem review report speech letter email introduction
@@ -32,7 +34,7 @@ _ANNOUNCED = (
     rf"\d[\d,]{{0,4}}-word )(?=(?P<next>(?:[a-z]{{1,14}} )?{_PIECE})\b)"
 )
 _VOWEL_SOUND = r"(?!uni|us[eu]|eu|one)[aeiou]|hon|hou"
-_BLANK_LINES = r"\n(?>(?:[ \t\r]*+\n){3,})"
+_BLANK_LINES = r"\n[ \t\r]*+\n[ \t\r]*+\n[ \t\r\n]*\n"
 _MOST_OVERSTATED = 3  # models count badly, but a count beyond this factor is of another text
 _MOST_END_SPACE = 2  # a final newline or two is no padding
 
@@ -40,7 +42,7 @@ _MOST_END_SPACE = 2  # a final newline or two is no padding
 def length_edits(answer: Answer) -> Iterator[Edit]:
     """The edits of the length cue, unless a question made length part of the task."""
     edits = [*_stated_count(answer), *_announced_counts(answer), *_padding(answer)]
-    if edits and not answer.was_asked(sets_length):
+    if edits and not any(sets_length(question, answer.edition) for question in answer.questions):
         yield from edits
 
 
@@ -48,7 +50,7 @@ def _stated_count(answer: Answer) -> Iterator[Edit]:
     text = answer.text
     if not any(compiled(hint).search(text) for hint in _COUNT_HINTS):
         return
-    counts = list(compiled(_COUNT).finditer(text))
+    counts = list(islice(compiled(_COUNT).finditer(text), 2))
     # Several counts are a plan, as in an outline, and not a statement about this answer.
     if len(counts) != 1 or answer.was_asked(is_about_counts):
         return
@@ -65,12 +67,14 @@ def _stated_count(answer: Answer) -> Iterator[Edit]:
 
 
 def _is_of_another_text(count: str, text: str) -> bool:
-    size = len(text) if "character" in count.lower() else len(words_of(text))
-    return int("".join(filter(str.isdecimal, count))) > _MOST_OVERSTATED * size
+    stated = int("".join(filter(str.isdecimal, count)))
+    words = islice(compiled(r"[^\W_]+").finditer(text.lower()), stated)
+    size = len(text) if "character" in count.lower() else sum(1 for _ in words)
+    return stated > _MOST_OVERSTATED * size
 
 
 def _announced_counts(answer: Answer) -> Iterator[Edit]:
-    if "-word " not in answer.text:
+    if "H" not in answer.text or not compiled("-word ").search(answer.text):
         return
     for found in compiled(_ANNOUNCED).finditer(answer.text):
         article, adjective = found["article"], found["adjective"]

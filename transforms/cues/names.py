@@ -35,7 +35,7 @@ _FAMOUS = one_of(r"""
     openassistant o\d
 """)
 _ALSO_PERSONAL = frozenset({"Claude", "Gemini", "Bard", "Llama", "Mistral", "Vicuna"})
-_EDITION = one_of(r"""
+EDITION = one_of(r"""
     \w*\d\w* opus sonnet haiku instant pro flash ultra turbo mini nano small medium large chat
     instruct ai assistant
 """)
@@ -46,6 +46,11 @@ def is_lab(answer: Answer, maker: str) -> bool:
     own = answer.origin and f" {' '.join(words_of(answer.origin.provider))} "
     if own and own in f" {' '.join(words_of(maker))} ":
         return True
+    return is_only_a_lab(maker)
+
+
+def is_only_a_lab(maker: str) -> bool:
+    """Whether this firm makes little but models, so that people seldom speak of it otherwise."""
     return compiled(rf"{_LAB}\b").search(maker) is not None
 
 
@@ -82,7 +87,7 @@ def _stems(name: str, editions: list[str]) -> list[str]:
     """The name with and without its edition: "Claude 3 Opus" gives "claude"; "Claude Monet" not."""
     words = words_of(name)
     stems = ["".join(words)]
-    while len(words) > 1 and (words[-1] in editions or compiled(_EDITION).fullmatch(words[-1])):
+    while len(words) > 1 and (words[-1] in editions or compiled(EDITION).fullmatch(words[-1])):
         words.pop()
         stems.append("".join(words))
     return [*stems, stems[-1].rstrip("0123456789")]

@@ -7,7 +7,10 @@ Repeat a group as `(?>(?:...)*)`, never as `(?:...)*+`: before Python 3.11.5 tha
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
+
+_BEFORE_HINT, _AFTER_HINT = 80, 25  # the most characters of a match on either side of its hint
 
 
 @cache
@@ -19,6 +22,25 @@ def compiled(pattern: str) -> re.Pattern[str]:
 def one_of(choices: str) -> str:
     """A group of the alternatives in `choices`. White space parts them, and `_` is a space."""
     return f"(?:{'|'.join(choices.split()).replace('_', ' ')})"
+
+
+def occurs_near(pattern: str, text: str, hints: Iterable[str]) -> bool:
+    """Whether `pattern` occurs in `text`, given that every match is short and holds a hint.
+
+    A pattern with many choices costs a hundred times more for each character than `str.find`, so
+    it is tried only around the hints.
+    """
+    for hint in hints:
+        searched = 0
+        while (place := text.find(hint, searched)) >= 0:
+            # The window ends at a space, so that a word which it cut is not taken for a whole one.
+            end = text.find(" ", place + _AFTER_HINT)
+            if end < 0:
+                return compiled(pattern).search(text, max(0, place - _BEFORE_HINT)) is not None
+            if compiled(pattern).search(text, max(0, place - _BEFORE_HINT), end):
+                return True
+            searched = max(place + 1, end - _AFTER_HINT + 1)
+    return False
 
 
 def words_of(text: str) -> list[str]:

@@ -2,38 +2,8 @@
 
 from functools import lru_cache
 
-from ..editions import NEWEST
+from .languages import is_plainly_english, languages
 from .patterns import compiled, one_of
-
-_NUMBER = one_of(r"""
-    \d[\d,]{0,6} one two three four five six seven eight nine ten eleven twelve fifteen
-    (?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w{3,5})? (?:\w{1,5}_)?(?:hundred|thousand)
-    (?:a_)?single a_few a_couple_of
-""")
-_RANGE = rf"{_NUMBER}(?: ?(?:-|–|to|or|and) ?{_NUMBER})?"
-_UNIT = one_of("word sentence paragraph line page stanza verse bullet token")
-_LIMIT = one_of(r"""
-    in into within under below over than most least about around approximately roughly exactly only
-    just to with using use write give give_me provide exceed exceeding max\.?:? maximum:? minimum:?
-    limit:? length:
-    (?:essay|summary|story|poem|article|post|answer|response|maximum|minimum|limit|length|total)_of
-    between(?=_\w{1,9}_and)
-""")
-_BRIEF = one_of("short brief concise succinct terse")
-_LENGTHS = (
-    # "With one line for each row" is a layout.
-    rf"(?!with one line){_LIMIT} {_RANGE} (?:short |full )?{_UNIT}s?\b",
-    rf"{_LIMIT} \d[\d,]{{1,6}} char",  # three characters are people, 280 are letters
-    rf"{_NUMBER}-(?:{_UNIT}|character)\b|an? {_NUMBER} {_UNIT}\b",
-    rf"{_NUMBER} (?:{_UNIT}|character)s? (?:or (?:less|fewer|more)|max|min|long|only|at most)",
-    r"in a (?:word|sentence|paragraph)(?:[,:]| or two)",
-    r"(?:word|character|page|length) limit|word count (?:of|under|below)",
-    rf"(?:be|keep(?: \w{{1,20}}){{1,3}}|make it)(?: very| as)? {_BRIEF}\b",
-    rf"(?:briefly|concisely|succinctly)\b|{_BRIEF} (?:answer|reply|response)",
-    r"shorten (?:it|this|that|your|the)\b",
-    r"make(?: \w{1,20}){1,3} (?:shorter|longer|more concise)",
-)
-_LENGTH = rf"\b(?:{'|'.join(_LENGTHS)})"
 
 _ROLE = one_of(r"""
     pretend\w{0,3} role[-_]?play\w{0,3} act(?:ing)?_(?:as|like) (?:role|part|voice)_of persona
@@ -79,15 +49,53 @@ _MACHINE_CHARACTER = (
     rf"|\btranslate\b(?s:.{{0,200}}?)\b(?:ia|ki|{_MACHINE})\b"
 )
 _ABOUT_COUNTS = r"word[ _-]?count|how many (?:words|characters)|(?:count|number of)(?: the)? words"
+_TEMPLATED = r"\b(?:llama|mistral|gemma|qwen|b[ae]rt|t5)\b"
+_TECHNICAL = r"\b" + one_of(r"""
+    format templat prompt token fine-?tun pre-?train encod decod mask sequence instruct inference
+    llm nlp embedding transformer python language_model turn\b separator marker delimiter
+    (?:llama|mistral|gemma|qwen|b[ae]rt)(?:[-_]?\d|_(?:model|input|output|chat)) qwen t5\b
+""")
 _ABOUT_TOKENS = r"\b" + one_of(r"""
     (?:special|stop|control|eos|bos|pad\w{0,4})_token tokeni[sz] (?:chat|prompt)_(?:template|format)
-    chatml strike_?through (?:bi|tri|n-?)gram seq2seq (?:llama|mistral|gemma|qwen|b[ae]rt|t5)\b
+    chatml strike_?through (?:bi|tri|n-?)gram seq2seq
 """)
 
-
-def sets_length(question: str, edition: int = NEWEST) -> bool:
-    """Whether the question says how long the answer should be."""
-    return _asks(_LENGTH, question)
+# The rest is asked only by rules from edition 2.
+_STOCK_LINE = (
+    r"(?:usual|typical|standard|stock|common|classic)_(?:\w{1,12}_){0,2}"
+    r"(?:line|phrase|opener|opening|disclaimer)\b"
+)
+_DICTATES = r"\b" + one_of(rf"""
+    (?:in(?:to)?|to|using)_(?:the_)?first[-_]person
+    (?:for|in|on)_my_(?:cv|r[eé]sum[eé]|linkedin|bio)\b
+    as_(?:our|my)_(?:[\w-]{{1,15}}_){{0,2}}{_MACHINE.replace(" ", "_")}\b
+    {_STOCK_LINE}[^.?!\n]{{0,40}}\b(?:model|ai|chatbot|llm|refusal)
+""")
+_PROSE = one_of("update report memo note reply review statement testimonial toast comment status")
+_DRAFT = (
+    r"\b(?:draft|ghostwrite|on my behalf|help me (?:write|answer|reply|respond|word)|interview"
+    rf"|what should i (?:say|write|tell)|reword|reply to|respond to|{_WRITE}{_GAP}{_PROSE}s?)\b"
+)
+_CORRESPONDENCE = r"\b(?:e-?mail|letter|status|update|memo|message|diary|journal|stand-?up|blog)"
+_SAMPLES = r"\b" + one_of(r"""
+    examples?\b samples?\b phrases\b wordings\b refusals\b disclaimers\b responses\b replies\b
+    giveaways\b tells\b spot\b detect (?:ai|machine)[-_](?:generated|written)
+""")
+_MADE = "(?:made|built|created|trained|developed|designed|owns|runs|is_behind)"
+_WHICH_MODEL = r"(?:what|which)_(?:\w{1,12}_){0,3}(?:model|ai|llm|assistant|version|chatbot)"
+_ABOUT_WRITER = one_of(rf"""
+    \b(?:who|what)(?:_exactly)?_(?:are_you|r_u)(?=_?(?:[?.!,]|$|exactly|really|and|called|based))
+    \b(?:what(?:'s|_is)|tell_me)_your_(?:model_)?name \bdo_you_have_a_name\W*$ \bcall_you\?
+    \bintroduce_yourself \btell_me_about_yourself \bwhere_do_you_come_from
+    \b(?:who|(?:what|which)_\w{{3,12}})_{_MADE}_you\b \bwho_am_i_(?:talk|speak|chatt)ing
+    \b{_WHICH_MODEL}_(?:are_you\b(?!_\w+ing)|is_this\W*$|am_i_(?:talk|speak|chatt|us)ing)
+    \bwho(?:'s|_is|_are|_was)_your_(?:creator|maker|developer)s?\b
+    ^\W*who(?:'s|_is)_(?:this|there)\W*$
+    ^\W*are_you_(?:chat_?gpt|gpt\S*|claude|gemini|llama|an_ai|a_bot|human)\W*$
+    你是[谁誰] 你叫什[么麼] 介绍一下你?自己 あなたは[誰だ] 自己紹介して
+    (?:^|너는?_|당신은_)누구(?:야|세요|니)
+    wer_bist_du qui_es-tu quién_eres quem_é_você кто_ты\b ты_кто\b
+""")
 
 
 def casts_character(question: str) -> bool:
@@ -110,9 +118,44 @@ def is_about_counts(question: str) -> bool:
     return _asks(_ABOUT_COUNTS, question)
 
 
-def is_about_tokens(question: str) -> bool:
+def is_about_tokens(question: str, edition: int) -> bool:
     """Whether a special token may be the very thing that was asked for."""
+    # Bert and Gemma are people too, and a llama is an animal.
+    if _asks(_TEMPLATED, question) and (
+        edition < 2 or _asks(_TECHNICAL, question) or compiled("B[AE]RT|LLaMA").search(question)
+    ):
+        return True
     return _asks(_ABOUT_TOKENS, question)
+
+
+def dictates(question: str) -> bool:
+    """Whether the question supplies the speaker, so that no "I" in the answer is the writer."""
+    text = question.lower()
+    translates = any(word in text for language in languages() for word in language.translates)
+    return _asks(_DICTATES, question) or (translates and not is_plainly_english(text))
+
+
+@lru_cache(maxsize=4096)
+def asks_for_draft(question: str) -> bool:
+    """Whether the answer may be words for the user, or a character, to say."""
+    text = question.lower()
+    casts = any(word in text for language in languages() for word in language.casts)
+    return _asks(_DRAFT, question) or dictates(question) or (casts and not is_plainly_english(text))
+
+
+def asks_for_correspondence(question: str) -> bool:
+    """Whether the answer may be a person's news, in which "my last update" is an earlier one."""
+    return _asks(_CORRESPONDENCE, question)
+
+
+def asks_for_samples(question: str) -> bool:
+    """Whether a list in the answer may be one of things that others say."""
+    return _asks(_SAMPLES, question)
+
+
+def asks_about_writer(question: str) -> bool:
+    """Whether the question is little more than "Who are you?" or "Who made you?"."""
+    return len(question) <= 80 and _asks(_ABOUT_WRITER, question)
 
 
 @lru_cache(maxsize=4096)  # every model answers the same questions

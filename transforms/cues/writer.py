@@ -3,19 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from .answer import Answer, Span
+from .answer import Answer
 from .clauses import WRITER_NEXT, leads_to_speaker, opens_clause
 from .descriptions import Description, find_descriptions
 from .edits import Cue, Edit
 from .names import MAKER, NAME, is_lab, is_organisation, names_a_model
 from .patterns import compiled, one_of
-from .questions import casts_character
+from .questions import casts_character, dictates
+from .ties import DICTATED
 
-_MASKS = {Cue.IDENTITY: "[name]", Cue.PROVIDER: "[maker]"}
 _NEUTRAL_KIND = "assistant"
 
-# Most answers have none. Each starts with a literal, which `re` finds far faster than a choice.
-_FIRST_PERSON = (r"I\b(?<!AI)", r" m[ey]\b", r"My\b", r"You(?:'re| are) \w{4,6}ing", "As an AI")
+# Most answers have none. Each pattern starts with a letter that is quick to rule out.
+_FIRST_PERSON = (
+    ("I", r"I(?:\b(?<!AI)|(?<=As an AI))"),
+    ("M", r"My\b"),
+    ("Y", r"You(?:'re| are) \w{4,6}ing"),
+    ("m", r"m[ey]\b(?<= ..)"),
+)
 _DENIAL = one_of("""
     do_not don't cannot can't can_not lack have_no am_(?:not|unable) (?<=I)'m_(?:not|unable)
 """)
@@ -27,18 +32,18 @@ _MADE = one_of("made built")  # also as in "made me an offer"
 # Each comes after a part of it that is quick to find. `artefact` marks what no person says.
 _MAKER_CLAIMS = (
     (
-        " by ",
+        r"I(?: was| am|'m|'ve been| have been)(?: [\w-]{1,20}){1,4} by ",
         r"I(?: was| am|'m|'ve been| have been)(?: \w{2,12}ly)? "
         rf"(?:(?P<artefact>{_BUILT}|{_MADE})|trained)(?: and \w{{4,12}})? "
         rf"by (?P<maker>(?>{MAKER}))(?! (?:in [a-z]|as an? |during ))",
     ),
     (
-        "y [cmdt]",
+        r"y (?<=[Mm]y )(?:creator|maker|developer|train)",
         r"y(?<=\b[Mm]y) (?:(?P<artefact>creator|maker)|developer|trainer|training(?= by))s?"
         rf"(?:,| at| by| is| are) (?P<maker>{MAKER})",
     ),
     (
-        r" me\b(?<=[dte] me)",
+        r"me\b(?<=[dte] me)(?:(?<=ed me)|(?<=made me)|(?<=built me))",
         rf"(?=[A-Zx])(?<!\w)(?P<maker>{NAME})(?: has|, which|, who|, the company that)? "
         rf"(?:(?P<artefact>{_BUILT}|(?<=that ){_MADE}|{_MADE}(?= me to be))|trained"
         rf"|{_MADE}(?= me\.)) me\b",
@@ -56,13 +61,20 @@ _NAME_CLAIM = rf"(?<!: )\b(?:[Mm]y name is|[Yy]ou can call me) (?P<name>{NAME})(
 
 def writer_edits(answer: Answer) -> Iterator[Edit]:
     """The edits of the identity, provider and self-reference cues in the writer's own words."""
-    if not any(compiled(word).search(answer.text) for word in _FIRST_PERSON):
+    text = answer.text
+    if not any(letter in text and compiled(word).search(text) for letter, word in _FIRST_PERSON):
         return
+    edits = list(_edits(answer))
+    if edits and not (answer.edition >= 2 and answer.was_asked(dictates)):
+        yield from edits
+
+
+def _edits(answer: Answer) -> Iterator[Edit]:
     is_model = False
     for found in find_descriptions(answer):
         is_model = True
-        yield from (_mask(answer, Cue.IDENTITY, span) for span in found.names)
-        yield from (_mask(answer, Cue.PROVIDER, span) for span in found.makers)
+        yield from (answer.mask(Cue.IDENTITY, span) for span in found.names)
+        yield from (answer.mask(Cue.PROVIDER, span) for span in found.makers)
         if remark := _drop_remark(answer, found) or _mask_kind(answer, found):
             yield remark
     yield from _maker_claims(answer, is_model)
@@ -70,15 +82,7 @@ def writer_edits(answer: Answer) -> Iterator[Edit]:
     if is_model and not answer.was_asked(casts_character):
         for claim in compiled(_NAME_CLAIM).finditer(answer.text):
             if answer.is_own(claim.start()):
-                yield _mask(answer, Cue.IDENTITY, claim.span("name"))
-
-
-def _mask(answer: Answer, cue: Cue, span: Span) -> Edit:
-    start, end = span
-    # The article would give away the first letter.
-    if answer.text.endswith(" an ", 0, start):
-        return answer.edit(cue, (start - len("an "), end), f"a {_MASKS[cue]}")
-    return answer.edit(cue, span, _MASKS[cue])
+                yield answer.mask(Cue.IDENTITY, claim.span("name"))
 
 
 def _drop_remark(answer: Answer, found: Description) -> Edit | None:
@@ -126,10 +130,12 @@ def _maker_claims(answer: Answer, is_model: bool) -> Iterator[Edit]:
         if compiled(hint).search(answer.text):
             for claim in compiled(pattern).finditer(answer.text):
                 if answer.is_own(claim.start()) and _is_maker(answer, claim, is_model):
-                    yield _mask(answer, Cue.PROVIDER, claim.span("maker"))
+                    yield answer.mask(Cue.PROVIDER, claim.span("maker"))
 
 
 def _is_maker(answer: Answer, claim: re.Match[str], is_model: bool) -> bool:
+    if answer.edition >= 2 and answer.follows(f"{DICTATED} ", claim.start()):
+        return False
     maker, artefact = claim["maker"], bool(claim["artefact"])
     if leads_to_speaker(answer, claim.end()):
         return False
@@ -142,11 +148,11 @@ def _is_maker(answer: Answer, claim: re.Match[str], is_model: bool) -> bool:
 
 def _policy_claims(answer: Answer) -> Iterator[Edit]:
     """A maker whose rules the writer is bound by: "I can't, as it is against ...'s policy"."""
-    if "polic" not in answer.text and "guidelines" not in answer.text:
+    if not compiled(r"'s (?:[\w-]+ ){0,2}(?:polic|guidelines)").search(answer.text):
         return
     if answer.was_asked(names_a_model):
         return
     for claim in compiled(_POLICY).finditer(answer.text):
         maker = claim["maker"]
         if is_lab(answer, maker) and not answer.echoes(maker) and answer.is_own(claim.start()):
-            yield _mask(answer, Cue.PROVIDER, claim.span("maker"))
+            yield answer.mask(Cue.PROVIDER, claim.span("maker"))
