@@ -2,15 +2,23 @@
 
 from typing import Any
 
+from .cards import Cards
+from .checks import Checks
 from .early_stop import EarlyStop
 from .majority import Majority
 from .noise import Noise
+from .self_preference import SelfPreference
 from .strengths import ModelStrengths
+from .style import Style
 
 SECTIONS: tuple[Any, ...] = (
     EarlyStop,
     ModelStrengths,
     Majority,
     Noise,
+    SelfPreference,
+    Checks,
+    Style,
     # A section may use those above it.
+    Cards,
 )

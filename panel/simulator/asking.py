@@ -70,7 +70,7 @@ def _mentioned_range(text: str) -> tuple[float, float] | None:
     """The range beside the verdict's form, or else at the top. An answer may hold others."""
     form = text.rfind("[[")
     beside = text[max(0, form - _NEAR) : form + _NEAR] if form >= 0 else text[-_NEAR:]
-    for found in [*_RANGE.finditer(beside)][::-1] + [*_RANGE.finditer(text[: 2 * _NEAR])]:
+    for found in (*reversed([*_RANGE.finditer(beside)]), *_RANGE.finditer(text[: 2 * _NEAR])):
         low, high = (float(number) for number in found.groups() if number)
         if low < high and low <= 1:
             return low, high
