@@ -10,6 +10,7 @@ import polars as pl
 
 from ...store.reader import Reader, log_of, record_look
 from ...transforms.errors import InputError
+from ..people import corrected_difference
 from ..stats.estimates import CLUSTER
 from ..stats.gate import CriterionTest, Verdict, decide, questions_to_decide
 from ..stats.prices import price_of
@@ -185,7 +186,7 @@ def _difference(
         worse=test.is_below(criteria),
         missing=int(pl.concat([missing, pairing.unanswered[CLUSTER]]).is_in(used).sum()),
         worst_case=test.worst.mean if test.worst.questions else None,
-        people=None,
+        people=corrected_difference(pairing.data, pairing.base, pairing.new),
         drops=_drops(reader, pairing, sample.seen),
     )
 

@@ -7,6 +7,7 @@ from .checks import Checks
 from .early_stop import EarlyStop
 from .majority import Majority
 from .noise import Noise
+from .people import People
 from .self_preference import SelfPreference
 from .strengths import ModelStrengths
 from .style import Style
@@ -15,6 +16,7 @@ SECTIONS: tuple[Any, ...] = (
     EarlyStop,
     ModelStrengths,
     Majority,
+    People,
     Noise,
     SelfPreference,
     Checks,

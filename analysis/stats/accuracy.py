@@ -152,10 +152,11 @@ def effective_judges(labels: Labels, judges: Floats, panel: Floats) -> float | N
 
 
 def _with_judge(labels: Labels, verdicts: Floats) -> Floats:
-    one = np.ones(len(labels.value))
     if labels.kinds:
-        return labels.by_question(one, verdicts[labels.answer, labels.category])
-    x, y = verdicts[labels.answer], labels.value
+        # A split verdict weighs less than 1 where one of its categories has been left out.
+        weight = verdicts[labels.answer].sum(1)
+        return labels.by_question(weight, verdicts[labels.answer, labels.category])
+    one, x, y = np.ones(len(labels.value)), verdicts[labels.answer], labels.value
     return labels.by_question(one, x, y, x * x, y * y, x * y)
 
 

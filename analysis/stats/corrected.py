@@ -89,8 +89,8 @@ class Correction:
             float(np.clip(own.estimate, *self.scale)), low, high, None, own.labelled, None
         )
 
-    def difference(self, base: str, new: str) -> Estimate:
-        """`new` less `base`."""
+    def difference(self, base: str, new: str, tests: int = 1) -> Estimate:
+        """`new` less `base`. With `tests`, the interval is one of so many that hold together."""
         a, b = self.models[base], self.models[new]
         labelled = min(a.labelled, b.labelled)
         if labelled < LEAST_QUESTIONS:
@@ -99,7 +99,7 @@ class Correction:
         ties = tie_share(shared) if len(shared) >= LEAST_QUESTIONS else min(a.ties, b.ties)
         se = np.sqrt(_variance(b.pulls - a.pulls, labelled))
         span = self.scale[1] - self.scale[0]
-        half = float(gap(se, _critical(labelled), labelled, ties, span))
+        half = float(gap(se, _critical(labelled, tests), labelled, ties, span))
         estimate = float(np.clip(b.estimate - a.estimate, -span, span))
         low, high = max(estimate - half, -span), min(estimate + half, span)
         return Estimate(estimate, low, high, None, labelled, None)
@@ -196,5 +196,5 @@ def _variance(pulls: Floats, labelled: int) -> float:
     return float(pulls @ pulls) * labelled / (labelled - 2)
 
 
-def _critical(labelled: int) -> float:
-    return float(special.stdtrit(labelled - 2, 1 - LEVEL / 2))
+def _critical(labelled: int, tests: int = 1) -> float:
+    return float(special.stdtrit(labelled - 2, 1 - LEVEL / 2 / tests))
