@@ -135,5 +135,7 @@ def _no_keys_or_proxies(monkeypatch, request):
     """With no key in the environment, no test can reach a real provider."""
     for name in list(os.environ):
         proxy = name.lower().endswith("_proxy") and "local_model" not in request.keywords
-        if proxy or name.endswith(("_API_KEY", "_BASE_URL", "OPENAI_ENDPOINT")):
+        cloud = name.startswith(("AWS_", "AZURE_", "GOOGLE_", "CLOUD_ML_", "ANTHROPIC_"))
+        if proxy or cloud or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")

@@ -1,6 +1,6 @@
 """The judges that templates and messages suggest. Models get retired, so they stand here alone.
 
-`python -m loadtest.example_judges` checks them, and the docs, against the notices of shutdown.
+`python loadtest/example_judges.py` checks them, and the docs, against the notices of shutdown.
 """
 
 EXAMPLE_JUDGES = ("openai/gpt-6.2-sol", "anthropic/claude-sonnet-5-5", "gemini/gemini-4-neon")

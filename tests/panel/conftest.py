@@ -1,0 +1,44 @@
+import ipaddress
+import socket
+
+import anyio
+import pytest
+
+from blindpanel.panel.study import schema
+from blindpanel.panel.study.judges import judges_of
+
+
+@pytest.fixture
+def make_judge():
+    """A judge from the keys of its table, with no study around it."""
+
+    def make(model, run=None, **keys):
+        tables = {"benchmark": {"path": "answers.jsonl"}, "analysis": {"min_families": 1}}
+        tables |= {"judges": [{"model": model, "family": "f", **keys}], "run": run or {}}
+        return judges_of(schema.Settings.model_validate(tables), {}, "study.toml", 2)[0]
+
+    return make
+
+
+@pytest.fixture
+def ask():
+    """Sends a judge one prompt, and reads its reply."""
+
+    async def ask(judge, prompt):
+        async with judge.transport(10) as transport:
+            status, headers, body = await transport.post(judge.body(prompt), prompt)
+        return judge.read(status, body, headers)
+
+    return lambda judge, prompt: anyio.run(ask, judge, prompt)
+
+
+@pytest.fixture
+def only_loopback(monkeypatch):
+    """A cloud's library that looks past its dummy credentials fails before it sends anything."""
+    look_up = socket.getaddrinfo
+
+    def guarded(host, *arguments, **options):
+        assert ipaddress.ip_address(host).is_loopback
+        return look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
