@@ -204,7 +204,9 @@ def test_a_key_in_the_address_that_a_404_echoes_is_not_kept_or_printed(lab):
 @pytest.mark.parametrize("batch", [False, True])
 def test_a_secret_in_params_is_sent_and_warned_of_and_never_kept_or_shown(lab, batch):
     lab.behave(script=lambda exchange: f"You sent {exchange.body['api_key']}. Rating: [[7]]")
-    lab.write("a", {"params": {"api_key": KEY}, "batch": batch})
+    licence = {"terms": "CC0", "source": "ours", "read": "2026-12-25"}
+    licence["permits"] = ["rescoring", "publication"]
+    lab.write("a", {"params": {"api_key": KEY}, "batch": batch}, benchmark={"licence": licence})
     commands = [["plan"], ["show", "gpt-4", "1"], ["freeze"], ["run"], ["export"]]
     if not batch:
         commands.append(["report"])
