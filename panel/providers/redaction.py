@@ -38,7 +38,7 @@ class Secrets:
 
 def _escapes_letters(text: str) -> bool:
     return bool(
-        ("\\u" in text and _JSON_LETTER.search(text)) or ("%" in text and _URL_LETTER.search(text))
+        ("\\" in text and _JSON_LETTER.search(text)) or ("%" in text and _URL_LETTER.search(text))
     )
 
 
