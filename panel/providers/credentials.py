@@ -141,8 +141,10 @@ def azure(scope: str) -> Source:
 
 
 def _token(token: str, expires: float, more: Mapping[str, str]) -> Grant:
-    headers = {"Authorization": f"Bearer {token}", **more}
-    return Grant(lambda _url, _body: headers, [token], expires)
+    def headers(_url: URL, _body: bytes) -> Mapping[str, str]:
+        return {"Authorization": f"Bearer {token}", **more}
+
+    return Grant(headers, [token], expires)
 
 
 def _library(name: str, extra: str) -> Any:

@@ -117,7 +117,8 @@ def listed(provider: str, model: str, params: Mapping[str, Any]) -> Prices | Non
 
 def _names(clause: Any) -> Iterator[str]:
     """The names that the library's rule for a model spells out."""
-    for kind, value in vars(clause).items():
+    rule: dict[str, Any] = clause.__dict__
+    for kind, value in rule.items():
         if kind in ("or_", "and_"):
             for inner in value:
                 yield from _names(inner)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -26,7 +27,7 @@ def is_claude(model: str) -> bool:
     return model.rpartition("/")[2].lower().startswith("claude")
 
 
-def _path(publisher: str, model: str, method: str) -> str:
+def _path(publisher: str, method: str, model: str) -> str:
     return f"publishers/{publisher}/models/{quote(model.rpartition('/')[2], safe='@')}:{method}"
 
 
@@ -35,12 +36,10 @@ def _claude_fields(_: str, params: Mapping[str, Any]) -> Json:
     return {"anthropic_version": version, "max_tokens": anthropic.DEFAULT_CAP, **params}
 
 
-GEMINI = replace(
-    gemini.WIRE, path=lambda model: _path("google", model, "generateContent"), headers=bearer
-)
+GEMINI = replace(gemini.WIRE, path=partial(_path, "google", "generateContent"), headers=bearer)
 CLAUDE = replace(
     anthropic.WIRE,
-    path=lambda model: _path("anthropic", model, "rawPredict"),
+    path=partial(_path, "anthropic", "rawPredict"),
     headers=bearer,
     fields=_claude_fields,
 )

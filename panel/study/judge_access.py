@@ -42,13 +42,11 @@ class Access:
         own = self._own_headers()
         replaced = {header.lower() for header in own}
         headers = {h: value for h, value in headers.items() if h.lower() not in replaced} | own
-        # Any value in the query may be a key. A version or the model's name is in good replies.
-        query = [
-            value
-            for field, value in base.query.items()
-            if "version" not in field.lower() and value not in settings.model
-        ]
-        secrets = Secrets([key or "", *own.values(), *query, *find_secrets(settings.params)])
+        # Any value in the query or in a header of the user's may be a key. But a version, and the
+        # name of the provider or the model, stand in good replies too.
+        query = [value for field, value in base.query.items() if "version" not in field.lower()]
+        suspects = [value for value in (*query, *own.values()) if value not in settings.model]
+        secrets = Secrets([key or "", *suspects, *find_secrets(settings.params)])
         signs_in = host.cloud and not key and (settings.sign_in or not settings.base_url)
         renewing = credentials.Renewing(self._source(), secrets) if signs_in else None
         return Endpoint(base, headers, secrets, renewing)
@@ -80,7 +78,7 @@ class Access:
         host, settings = self.host, self.settings
         usual = () if settings.base_url or settings.sign_in else host.key_variables
         variables = (settings.api_key_env,) if settings.api_key_env else usual
-        if key := next(filter(None, map(_variable, variables)), None):
+        if key := _first_set(variables):
             return key
         if settings.api_key_env or (variables and host.cloud != "bedrock"):
             entra = " To use Entra, add: sign_in = true" if host.cloud == "azure" else ""
@@ -123,11 +121,15 @@ class Access:
 
     def _setting(self, key: str, variables: tuple[str, ...], default: str | None = None) -> str:
         given: str | None = getattr(self.settings, key)
-        if value := given or next(filter(None, map(_variable, variables)), default):
+        if value := given or _first_set(variables) or default:
             return value
         raise InputError(
             f'Judge {self.name} has no {key}. Add to it: {key} = "...", or set {variables[0]}.'
         )
+
+
+def _first_set(names: tuple[str, ...]) -> str | None:
+    return next((value for name in names if (value := _variable(name))), None)
 
 
 def _variable(name: str) -> str:
