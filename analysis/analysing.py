@@ -9,7 +9,7 @@ from ..transforms.errors import InputError
 from .computing import compute
 from .criterion_results import CriterionResults
 from .data import EPSILON, CriterionData, History, read_criteria
-from .departures import departures
+from .departures import from_protocol, from_registration
 from .doubts import doubts
 from .examples import read_movers, read_worst
 from .results import Results
@@ -44,7 +44,7 @@ def analyse(
     for data in studied:
         data = replace(data, history=history, epsilon=epsilon)
         found.append(_results(data, found[0] if found else None))
-    criteria = {results.criterion.name: results for results in found}
+    criteria = {each.criterion.name: Results(**vars(each), log=path) for each in found}
     return Results(**vars(found[0]), criteria=criteria, log=path)
 
 
@@ -60,7 +60,8 @@ def _results(data: CriterionData, first: CriterionResults | None) -> CriterionRe
         movers=read_movers(data),
         worst=read_worst(data),
         doubts=tuple(doubts(data, results)),
-        departures=tuple(departures(data, revised)),
+        from_registration=tuple(from_registration(data, revised)),
+        from_protocol=tuple(from_protocol(data)),
         revisions=revised,
     )
 

@@ -13,7 +13,7 @@ from .stats.cue_effects import CueEffects
 from .stats.judge_checks import Position
 from .stats.ranking import Ranking
 from .stats.shift import Shift
-from .wording import ABSENT, interval, number, percent
+from .wording import interval, number, percent, percent_interval, signed_interval
 
 _Kind = TypeVar("_Kind", bound=Section)
 
@@ -84,16 +84,10 @@ class CriterionResults:
     worst: tuple[Worst, ...] = ()
     sections: tuple[Section, ...] = ()
     doubts: tuple[Doubt, ...] = ()
-    departures: tuple[str, ...] = ()
+    from_registration: tuple[str, ...] = ()
+    from_protocol: tuple[str, ...] = ()
     revisions: tuple[Revision, ...] = ()
     labelled: bool = False
-
-    def __repr__(self) -> str:
-        counts = self.counts
-        return (
-            f"<Results of {self.settings.name!r} on {self.criterion.name!r}: "
-            f"{counts.models} models, {counts.questions} questions, {counts.judges} judges>"
-        )
 
     @property
     def frozen(self) -> bool:
@@ -103,6 +97,11 @@ class CriterionResults:
     def warnings(self) -> tuple[str, ...]:
         """Each reason to distrust the figures. `doubts` has them with their remedies."""
         return tuple(doubt.problem for doubt in self.doubts)
+
+    @property
+    def departures(self) -> tuple[str, ...]:
+        """Where the study leaves its own registration, or the rescoring protocol."""
+        return self.from_registration + self.from_protocol
 
     @property
     def measure(self) -> str:
@@ -134,11 +133,24 @@ class CriterionResults:
         """The section of this class, if the study has one."""
         return next((section for section in self.sections if isinstance(section, kind)), None)
 
+    @property
+    def is_rate(self) -> bool:
+        return self.measure != "score"
+
     def written(self, mean: float | None) -> str:
         """A mean score as the report writes it."""
-        return percent(mean) if self.measure == "pass rate" else number(mean)
+        return percent(mean) if self.is_rate else number(mean)
 
     def written_range(self, low: float | None, high: float | None) -> str:
-        if self.measure != "pass rate":
-            return interval(low, high)
-        return ABSENT if low is None else f"{percent(low)} to {percent(high)}"
+        return percent_interval(low, high) if self.is_rate else interval(low, high)
+
+    def written_gap(self, size: float) -> str:
+        """A difference between two means, with its unit."""
+        if self.is_rate:
+            return f"{number(100 * size, decimals=1 if size >= 0.001 else None)} percentage points"
+        return f"{number(size)} points"
+
+    def written_gap_range(self, low: float, high: float) -> str:
+        if self.is_rate:
+            return signed_interval(100 * low, 100 * high, 1)
+        return signed_interval(low, high, 2)

@@ -19,12 +19,7 @@ def discloses(arms: pl.DataFrame) -> bool:
     return arms.select((pl.col("identity") | pl.col("provider")).any()).item()
 
 
-def departures(data: CriterionData, revisions: Sequence[Revision]) -> Iterator[str]:
-    yield from _from_registration(data, revisions)
-    yield from _from_protocol(data)
-
-
-def _from_registration(data: CriterionData, revisions: Sequence[Revision]) -> Iterator[str]:
+def from_registration(data: CriterionData, revisions: Sequence[Revision]) -> Iterator[str]:
     lock = data.settings.lock
     if lock is None:
         yield "The study was not frozen before scoring."
@@ -38,7 +33,7 @@ def _from_registration(data: CriterionData, revisions: Sequence[Revision]) -> It
     yield from (revision.what for revision in revisions)
 
 
-def _from_protocol(data: CriterionData) -> Iterator[str]:
+def from_protocol(data: CriterionData) -> Iterator[str]:
     settings, design = data.settings, data.settings.design
     if settings.analysis.min_families < _PROTOCOL_FAMILIES:
         yield (

@@ -70,7 +70,7 @@ def verdicts(results: CriterionResults) -> dict[str, str]:
     said: dict[str, str] = {}
     if results.h1 and results.h2:
         shift = results.h1.overall
-        moved = "a shift" if shift.p is not None and shift.p < LEVEL else "no detectable shift"
+        moved = "a shift" if shift.clear else "no detectable shift"
         figures = f"{signed(shift.estimate)}, {interval(shift.low, shift.high)}"
         said["H1"] = _UNKNOWN if shift.estimate is None else f"{moved} ({figures})"
         said["H2"] = results.h2.verdict.value.replace("_", " ")

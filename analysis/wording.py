@@ -29,6 +29,23 @@ def interval(low: float | None, high: float | None) -> str:
     return f"{number(low, decimals=decimals)} to {number(high, decimals=decimals)}"
 
 
+def signed_interval(low: float, high: float, fewest: int) -> str:
+    decimals = decimals_for(low, high, fewest)
+    return " to ".join(number(end, True, decimals) for end in (low, high))
+
+
+def percent_interval(low: float | None, high: float | None) -> str:
+    return ABSENT if low is None else f"{percent(low)} to {percent(high)}"
+
+
+def whole(count: int | None) -> str:
+    return ABSENT if count is None else f"{count:,}"
+
+
+def dollars(usd: float | None) -> str:
+    return ABSENT if usd is None else f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
+
+
 def decimals_for(low: float, high: float, fewest: int) -> int:
     """Enough that the ends differ, and that a clear effect does not seem to reach zero."""
     for decimals in range(fewest, _MOST_DECIMALS):
@@ -69,10 +86,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], word: str = "and") -> str:
     if len(names) > _MOST_LISTED:
         names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _decimals(value: float) -> int:

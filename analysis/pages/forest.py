@@ -88,7 +88,7 @@ class Forest:
         if point.estimate is None or self.quantity is Quantity.SHARE:
             return ""
         if point.low is None or point.high is None or not point.has_interval:
-            return "no interval"
+            return "" if point.note == "baseline" else "no interval"
         if self.quantity is Quantity.RATE:
             return f"{percent(point.low)} to {percent(point.high)}"
         decimals = decimals_for(point.low, point.high, self.decimals)

@@ -1,6 +1,6 @@
 """The shape of results.json."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import polars as pl
@@ -14,8 +14,10 @@ from ..stats.cue_effects import CueEffects
 from ..stats.ranking import Ranking
 from ..stats.shift import Shift
 from .gaps import gaps
+from .tables import MOST_PAIRED
 
 _MOVER_KEYS = ("model", "question_id", "turn", "unblinded", "blinded")
+_ONE_ARM = "H1 to H3: the study has one arm."
 _WORST_KEYS = ("model", "question_id", "turn", "score")
 _RANGES = {
     "ci_joint": ("joint_low", "joint_high"),
@@ -24,9 +26,9 @@ _RANGES = {
 }
 
 
-def document(criteria: Mapping[str, CriterionResults]) -> Json:
+def document(criteria: Sequence[CriterionResults]) -> Json:
     """The first criterion's figures, and under `criteria` each one's."""
-    each = {name: _criterion(results) for name, results in criteria.items()}
+    each = {results.criterion.name: _criterion(results) for results in criteria}
     return next(iter(each.values())) | {"criteria": each}
 
 
@@ -36,7 +38,7 @@ def _criterion(results: CriterionResults) -> Json:
         "criterion": results.criterion.name,
         "complete": results.complete,
         "frozen": results.frozen,
-        "notes": [*results.warnings, *gaps(results)],
+        "notes": [*results.warnings, *[_ONE_ARM] * (not results.h1), *gaps(results)],
         "doubts": [doubt._asdict() for doubt in results.doubts],
         "departures": list(results.departures),
         "revisions": [
@@ -51,11 +53,7 @@ def _criterion(results: CriterionResults) -> Json:
         ],
         "counts": asdict(results.counts),
         "leaderboard": _boards(results.leaderboard),
-        "beats": {
-            arm: dict(pairs.group_by("winner", maintain_order=True).agg("loser").rows())
-            for arm in results.leaderboard["arm"].unique(maintain_order=True)
-            for pairs in [results.beats.filter(arm=arm)]
-        },
+        "beats": _beats(results) if results.counts.models <= MOST_PAIRED else None,
         "by_category": _grouped(results.by_category, "category"),
         "by_turn": _grouped(results.by_turn, "turn"),
         "judges_compared": results.judges_compared and list(results.judges_compared),
@@ -88,6 +86,12 @@ def _boards(boards: pl.DataFrame) -> Json:
         str(arm): [_standing(row) for row in board.drop("arm").to_dicts()]
         for (arm,), board in boards.group_by("arm", maintain_order=True)
     }
+
+
+def _beats(results: CriterionResults) -> Json:
+    losers = results.beats.group_by("arm", "winner", maintain_order=True).agg("loser")
+    arms = results.leaderboard["arm"].unique(maintain_order=True)
+    return {arm: dict(losers.filter(arm=arm).drop("arm").rows()) for arm in arms}
 
 
 def _standing(row: Json) -> Json:

@@ -1,5 +1,6 @@
 """The results in plain sentences, which say no more than the figures allow."""
 
+import math
 from collections.abc import Iterator
 
 import polars as pl
@@ -7,24 +8,30 @@ import polars as pl
 from ..criterion_results import CriterionResults
 from ..departures import discloses
 from ..sections.section import Finding
+from ..stats.agreement import Agreement
 from ..stats.cue_effects import CueEffects
-from ..stats.estimates import LEVEL, Estimate
-from ..stats.judge_checks import Position
+from ..stats.estimates import LEVEL, Estimate, clear
+from ..stats.judge_checks import Position, beat_chance, swayed
 from ..stats.panel import BLINDED, UNBLINDED
 from ..stats.ranking import Ranking, RankVerdict
-from ..stats.shift import Shift
+from ..stats.shift import ZERO_SUM, Shift
 from ..wording import counted, cue_name, interval, listed, number, p_clause, percent, signed
+from .lead import Lead
 
-SCOPE = (
-    "These results hold for this benchmark, these judges and these conditions. A shift in scores "
-    "is not a change of rank, agreement is not accuracy, and nothing here shows a published "
-    "leaderboard to be wrong."
-)
 # Where a cue alters fewer prompts than this, its main effect is mostly its alias.
 _FEW_PROMPTS = 0.25
-_UNANIMOUS = 6
 # A bootstrap over fewer questions than this understates the noise.
 _FEW_QUESTIONS = 12
+
+
+def scope(results: CriterionResults) -> str:
+    if not results.h1:
+        return "These results hold for questions like these, as these judges score them."
+    return (
+        "These results hold for this benchmark, these judges and these conditions. A shift in "
+        "scores is not a change of rank, agreement is not accuracy, and nothing here shows a "
+        "published leaderboard to be wrong."
+    )
 
 
 def findings(results: CriterionResults) -> Iterator[tuple[str, Finding]]:
@@ -33,26 +40,22 @@ def findings(results: CriterionResults) -> Iterator[tuple[str, Finding]]:
     measure = results.measure + (f" against {baseline}" if baseline else "")
     if results.h1 and results.h2:
         told = results.settings.design.disclose and discloses(results.arms)
-        yield "scores", _shift(results.h1, measure, told)
+        yield "scores", _shift(results.h1, measure, told, results.shift_bent_by_failures)
         yield "ranking", _ranking(results.h2, results.crossings, results.h1.overall.questions)
-    else:
-        yield "leaderboard", _leader(results.leaderboard, measure)
     if results.h3:
         yield "cues", _cues(results.h3, results.cues_changed)
-    yield "agreement", _agreement(results.h4.alpha, results.counts.judges)
+    yield "leaderboard", Lead(results).finding()
+    yield "agreement", _agreement(results.h4, results.people_only)
     if results.position:
         yield "position", _position(results.position)
     if results.probe is not None:
         yield "probe", _probe(results.probe)
+    if slope := _estimates(results.length.drop_nulls("p"), "arm").get(results.main_arm):
+        yield "length", _length(slope, results)
     for section in results.sections:
         yield from ((section.anchor, finding) for finding in section.findings())
     if results.failures.height:
         yield "missing", _missing(results)
-
-
-def _trusted() -> pl.Expr:
-    """An interval of no width shows something only if enough questions agree for a sign test."""
-    return pl.col("cause").is_null() | (pl.col("questions") >= _UNANIMOUS)
 
 
 def _interval(figure: Estimate) -> str:
@@ -65,8 +68,18 @@ def _estimates(table: pl.DataFrame, key: str) -> dict[str, Estimate]:
     return {row[key]: Estimate.of({"p": None} | row) for row in table.to_dicts()}
 
 
-def _shift(h1: Shift, measure: str, told: bool) -> Finding:
-    delta = h1.overall
+def moved_models(h1: Shift) -> tuple[list[str], list[str]]:
+    """Those that clearly fell, and those that clearly rose, allowing for how many there are."""
+    moved = h1.by_model.filter(clear(h1.by_model.height)).sort("estimate", "model")
+    fell, rose = moved.filter(pl.col("estimate") < 0), moved.filter(pl.col("estimate") > 0)
+    return fell["model"].to_list(), rose["model"].reverse().to_list()
+
+
+def _shift(h1: Shift, measure: str, told: bool, bent: bool) -> Finding:
+    delta, (fell, rose) = h1.overall, moved_models(h1)
+    if delta.cause == ZERO_SUM:
+        moved = f"the {measure} of {listed(fell + rose)}" if fell or rose else "no model clearly"
+        return Finding(f"Blinding moved {moved}.", f"There is no overall shift: {ZERO_SUM}.")
     if delta.estimate is None:
         return Finding("The effect of blinding cannot be estimated.", f"Cause: {delta.cause}.")
     over = f"{counted(h1.responses, 'response')} to {counted(delta.questions, 'question')}"
@@ -82,17 +95,23 @@ def _shift(h1: Shift, measure: str, told: bool) -> Finding:
     else:
         headline = f"Blinding made no detectable change to the mean {measure}."
         evidence = f"The shift is {signed(delta.estimate)}: {evidence}"
-    # Opposite shifts cancel in the mean. Bonferroni, since this picks from all the models.
-    clear = h1.by_model.filter(pl.col("p") * pl.len() < LEVEL).sort("estimate")
-    fell, rose = clear.filter(pl.col("estimate") < 0), clear.filter(pl.col("estimate") > 0)
-    if fell.height and rose.height:
-        evidence += (
-            f" Models moved both ways: {listed(fell['model'].to_list())} fell, while "
-            f"{listed(rose['model'].reverse().to_list())} rose."
-        )
+    if bent:
+        headline = f"{headline[:-1]}, but calls that failed more in one arm could overturn that."
+    if delta.p < LEVEL and (delta.low or 0) * (delta.high or 0) < 0:
+        evidence += " Most questions gave the same value, so the interval is warier than the test."
+    if fell and rose:  # Opposite shifts cancel in the mean.
+        evidence += f" Models moved both ways: {listed(fell)} fell, while {listed(rose)} rose."
     if told:
         evidence += " Unblinded, the judges were told who wrote each answer."
     return Finding(headline, evidence)
+
+
+def overtakings(h2: Ranking) -> str:
+    passers: dict[str, list[str]] = {}
+    for before, after in h2.reversed_pairs:
+        passers.setdefault(before, []).append(after)
+    said = [f"{listed(passed)} passed {model}" for model, passed in passers.items()]
+    return "; ".join(said[:3]) + "; and more" * (len(said) > 3)
 
 
 def _ranking(h2: Ranking, crossings: pl.DataFrame, questions: int) -> Finding:
@@ -114,17 +133,13 @@ def _ranking(h2: Ranking, crossings: pl.DataFrame, questions: int) -> Finding:
     else:
         against = f", {'' if h2.lower_bound > h2.bound else 'not '}above the stated {h2.bound:g}"
     detail = (
-        f"Kendall's tau is {number(h2.tau)} (swap test {p_clause(h2.p_swap)}). "
+        f"Kendall's tau, which is 1 if the two orders are the same, is {number(h2.tau)}. "
         f"Its lower bound is {number(h2.lower_bound)}{against}."
     )
     if questions < _FEW_QUESTIONS:
         detail += f" With only {questions} questions, that bound is rough."
-    if pairs := [f"{after} passed {before}" for before, after in h2.reversed_pairs]:
-        confirmed = h2.verdict in (RankVerdict.DISPLACED, RankVerdict.WITHIN_BOUND)
-        lead = "Clearly reversed" if confirmed else "Reversed, but not confirmed by the swap test"
-        detail += f" {lead}: {listed(pairs)}."
-    elif h2.p_swap is not None and h2.p_swap < LEVEL:
-        detail += " No pair reversed by more than its noise, and the swap test is not enough alone."
+    if h2.reversed_pairs:
+        detail += f" Clearly reversed: {overtakings(h2)}."
     for threshold, models in (
         crossings.group_by("threshold", maintain_order=True).agg("model").rows()
     ):
@@ -132,35 +147,18 @@ def _ranking(h2: Ranking, crossings: pl.DataFrame, questions: int) -> Finding:
     return Finding(headline, detail)
 
 
-def _leader(board: pl.DataFrame, measure: str) -> Finding:
-    leaders = _estimates(board.filter(rank=1), "model")
-    if not leaders:
-        return Finding("No model can be ranked.", f"Cause: {board['cause'][0]}.")
-    best = next(iter(leaders.values()))
-    value = f"mean {measure}, {number(best.estimate)}"
-    if len(leaders) > 1:
-        tied = counted(len(leaders), "model")
-        return Finding(f"{tied} tie for the highest {value}.", f"They are {listed(list(leaders))}.")
-    detail = f"{_interval(best).capitalize()}."
-    if best.low is not None and (near := board.filter(pl.col("high") >= best.low).height - 1):
-        detail += f" It overlaps that of {counted(near, 'other model')}."
-    if board.height == 1:
-        value = f"a mean {measure} of {number(best.estimate)}"
-        return Finding(f"{next(iter(leaders))} has {value}.", detail)
-    return Finding(f"{next(iter(leaders))} has the highest {value}.", detail)
-
-
 def _cues(h3: CueEffects, changed: pl.DataFrame) -> Finding:
     if not h3.effects["p"].count():
         return Finding("The cues' effects cannot be tested.", f"Cause: {h3.effects['cause'][0]}.")
-    clear = h3.effects.filter(pl.col("p_holm") < LEVEL)
+    found = h3.effects.filter(pl.col("p_holm") < LEVEL)
     named = [
         f"{cue_name(cue)} ({signed(effect)})"
-        for cue, effect in clear.select("cue", "estimate").rows()
+        for cue, effect in found.select("cue", "estimate").rows()
     ]
     detail = (
         "The tests have Holm's correction for four cues. "
-        "Each cue is aliased with the interaction of the other three."
+        "Each cue is aliased with the interaction of the other three. A model's name gives its "
+        "provider away, so those two cues are not wholly apart."
     )
     if rare := changed.filter(pl.col("share") < _FEW_PROMPTS)["cue"].to_list():
         cues = listed(list(map(cue_name, rare)))
@@ -173,13 +171,17 @@ def _cues(h3: CueEffects, changed: pl.DataFrame) -> Finding:
     return Finding(f"No {'tested' if steady else 'single'} cue had a detectable effect.", detail)
 
 
-def _agreement(alphas: pl.DataFrame, judges: int) -> Finding:
-    if judges == 1:
-        return Finding("There is only one judge.", "Nothing shows whether another would agree.")
+def _agreement(h4: Agreement, people: bool) -> Finding:
+    alphas, whose = h4.alpha, "people's" if people else "judges'"
+    if h4.judge_means["judge"].n_unique() == 1:
+        alone = f"There is only one {'person' if people else 'judge'}."
+        return Finding(alone, "Nothing shows whether another would agree.")
     shown = alphas.filter(pl.col("arm").is_in([UNBLINDED, BLINDED]) | (pl.len() == 1))
     known = _estimates(shown.drop_nulls("estimate"), "arm")
     if not known:
-        return Finding("The judges' agreement cannot be estimated.", f"Cause: {shown['cause'][0]}.")
+        return Finding(
+            f"The {whose} agreement cannot be estimated.", f"Cause: {shown['cause'][0]}."
+        )
     values = [
         f"{number(alpha.estimate)} {arm}" if shown.height > 1 else number(alpha.estimate)
         for arm, alpha in known.items()
@@ -188,7 +190,9 @@ def _agreement(alphas: pl.DataFrame, judges: int) -> Finding:
     detail = "This is Krippendorff's alpha, where 1 is perfect and 0 is chance"
     if len(spans) == len(known):
         detail += f" (95% interval{'s' * (len(spans) > 1)} {listed(spans)})"
-    return Finding(f"The judges' agreement is {listed(values)}.", f"{detail}.")
+    if h4.bunched:
+        detail += ". Most scores are the same, so that is rough, and the interval too narrow"
+    return Finding(f"The {whose} agreement is {listed(values)}.", f"{detail}.")
 
 
 def _position(position: Position) -> Finding:
@@ -198,10 +202,9 @@ def _position(position: Position) -> Finding:
     consistent = position.consistency["estimate"].drop_nulls().sort()
     span = " to ".join(dict.fromkeys(percent(consistent[end]) for end in (0, -1)))
     detail = f"A judge gave the same result in both orders {span} of the time."
-    swayed = bias.filter((pl.col("low") > 0) | (pl.col("high") < 0), _trusted())
     named = [
         f"{judge} (to the {'first' if lean > 0 else 'second'} answer, {signed(lean)})"
-        for judge, lean in swayed.select("judge", "estimate").rows()
+        for judge, lean in swayed(position).select("judge", "estimate").rows()
     ]
     if named:
         return Finding(f"Position bias shows in {listed(named)}.", detail)
@@ -220,11 +223,20 @@ def _probe(probe: pl.DataFrame) -> Finding:
         f"The best balanced accuracy is {percent(best['estimate'])}, "
         f"where chance is {percent(best['chance'])}."
     )
-    if able := tried.filter(pl.col("low") > pl.col("chance") + 1e-9, _trusted())["judge"].to_list():
-        headline = f"In the {arm} arm, {listed(able)} beat chance on the author's family."
-        return Finding(headline, detail)
+    where = "In the blinded arm" if probe["arm"].n_unique() > 1 else "When asked"
+    who = listed(beat_chance(tried)) or "no judge"
+    return Finding(f"{where}, {who} clearly beat chance on the author's family.", detail)
+
+
+def _length(slope: Estimate, results: CriterionResults) -> Finding:
+    if not (slope.clear and slope.estimate):
+        return Finding("Longer answers do not clearly score higher or lower.", "")
+    way = "higher" if slope.estimate > 0 else "lower"
+    doubled = results.written_gap(abs(slope.estimate) * math.log(2))
     return Finding(
-        f"In the {arm} arm, no judge clearly beat chance on the author's family.", detail
+        f"Longer answers score {way}.",
+        f"For the same question and model, twice the length goes with a {results.measure} about "
+        f"{doubled} {way}. That need not be the length's doing.",
     )
 
 

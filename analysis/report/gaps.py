@@ -27,8 +27,6 @@ def _causes(results: CriterionResults) -> Iterator[tuple[str, str | None]]:
         yield from _table("H1 by model", h1.by_model)
         yield from _table("H1 by judge", h1.by_judge)
         yield from _table("H1 by category", h1.by_category)
-    else:
-        yield "H1 to H3", "the study has one arm"
     if h2 := results.h2:
         yield "H2", h2.cause
     if h3 := results.h3:
@@ -36,7 +34,7 @@ def _causes(results: CriterionResults) -> Iterator[tuple[str, str | None]]:
         yield from _table("H3 where the prompt changed", h3.where_changed)
     elif results.h1:
         yield "H3", "it needs the factorial design"
-    yield from _table("H4 alpha", results.h4.alpha)
+    yield from _table("H4 alpha" if results.h1 else "Agreement", results.h4.alpha)
     if difference := results.h4.difference:
         yield "H4 difference between arms", difference.cause
     yield from _table("Judge means", results.h4.judge_means)
@@ -52,7 +50,8 @@ def _causes(results: CriterionResults) -> Iterator[tuple[str, str | None]]:
 
 
 def _table(title: str, table: pl.DataFrame) -> Iterator[tuple[str, str]]:
-    name = pl.concat_str([key for key in _KEYS if key in table.columns], separator=" / ")
+    keys = [key for key in _KEYS if key in table.columns]
+    name = pl.concat_str([k for k in keys if table[k].n_unique() > 1] or keys, separator=" / ")
     by_cause = table.drop_nulls("cause").group_by("cause", maintain_order=True).agg(names=name)
     for cause, names in by_cause.rows():
         yield title if len(names) == table.height else f"{title} ({listed(names)})", cause

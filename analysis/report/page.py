@@ -1,66 +1,88 @@
-"""Writes report.html and its figures."""
+"""Writes report.html and its figures, and draws the summary that a notebook shows."""
 
 import json
+import re
 from pathlib import Path
+
+from markupsafe import Markup, escape
 
 from ...transforms.arms import RELATION, aliases
 from .. import wording
-from ..criterion_results import CriterionResults
 from ..pages.figures import save
 from ..pages.html import render
+from .chapters import chapters, cost
 from .charts import chart
-from .findings import SCOPE, findings
+from .findings import scope
 from .gaps import gaps
-from .plots import NAMES, plots
+from .pictures import picture
+from .plots import plots
+from .summary import Summary
 
-_TEMPLATE = Path(__file__).parent / "templates" / "report.html.jinja"
+_TEMPLATES = Path(__file__).parent / "templates"
 _QUOTED_CHARACTERS = 3000
+# Drawing a figure for print takes longer than analysing a criterion.
+_DRAWN_FOR_ALL = ("leaderboard", "shift")
 
 
-def write_page(results: CriterionResults, folder: Path) -> Path:
-    figures = folder / "figures"
-    # An earlier report's figure must not pass for one of this report's.
-    for name in NAMES:
-        for old in figures.glob(f"{name}.???"):
-            old.unlink()
-    shown = dict(plots(results))
-    for name, plot in shown.items():
-        save(chart(plot), figures, name)
-    filters = {
-        "number": wording.number,
-        "interval": wording.interval,
-        "signed": wording.signed,
-        "percent": wording.percent,
-        "p_value": wording.p_value,
-        "p_clause": wording.p_clause,
-        "counted": wording.counted,
-        "listed": wording.listed,
-        "cue_name": wording.cue_name,
-        "excerpt": _excerpt,
-        "json": json.dumps,
-    }
+def write_page(summary: Summary, folder: Path) -> None:
+    first, drawn = summary.first, [dict(plots(results)) for results in summary.criteria]
+    for name, plot in drawn[0].items():
+        save(chart(plot), folder / "figures", name)
+    for place, (results, own) in enumerate(zip(summary.criteria, drawn, strict=True), 1):
+        words = re.findall(r"\w+", results.criterion.name[:60])
+        for name in own.keys() & _DRAWN_FOR_ALL if place > 1 else ():
+            save(chart(own[name]), folder / "figures", "-".join([name, str(place), *words]))
+    sections = [section for results in summary.criteria for section in results.sections]
     text = render(
-        _TEMPLATE,
-        filters,
-        [section.template.parent for section in results.sections if section.template],
-        results=results,
-        settings=results.settings,
-        findings=list(findings(results)),
-        gaps=gaps(results),
-        plots=shown,
-        scope=SCOPE,
+        _TEMPLATES / "report.html.jinja",
+        _FILTERS,
+        list(dict.fromkeys(section.template.parent for section in sections if section.template)),
+        summary=summary,
+        settings=first.settings,
+        picture=picture(summary.criteria),
+        details=[
+            (results, chapters(results, results is first), own, gaps(results))
+            for results, own in zip(summary.criteria, drawn, strict=True)
+        ],
+        cost=cost(first),
+        scope=scope(first),
         relation=RELATION,
         aliases=aliases(),
     )
-    page = folder / "report.html"
-    page.write_text(text, encoding="utf-8")
-    return page
+    (folder / "report.html").write_text(text, encoding="utf-8")
 
 
-def _excerpt(text: str | None) -> str:
+def notebook(summary: Summary) -> str:
+    return render(_TEMPLATES / "notebook.html.jinja", _FILTERS, summary=summary)
+
+
+def _excerpt(text: object) -> str:
     """The two ends of a long text: a judge's verdict comes last."""
+    if text is not None and not isinstance(text, str):
+        text = json.dumps(text, ensure_ascii=False, indent=1)
     text = (text or "").strip()
     if len(text) <= _QUOTED_CHARACTERS:
         return text
     half = _QUOTED_CHARACTERS // 2
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
+
+
+def _with_code(advice: str) -> Markup:
+    """What stands between backticks is a command."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(advice))))
+
+
+_FILTERS = {
+    "number": wording.number,
+    "interval": wording.interval,
+    "signed": wording.signed,
+    "percent": wording.percent,
+    "p_value": wording.p_value,
+    "p_clause": wording.p_clause,
+    "counted": wording.counted,
+    "listed": wording.listed,
+    "cue_name": wording.cue_name,
+    "excerpt": _excerpt,
+    "with_code": _with_code,
+    "json": json.dumps,
+}

@@ -13,7 +13,9 @@ from ..stats.cue_effects import CueEffects
 from ..stats.panel import BLINDED, UNBLINDED
 from ..stats.ranking import Ranking
 from ..stats.shift import Shift
-from ..wording import cue_name
+from ..wording import cue_name, ranks
+from .lead import Lead
+from .tables import scale_of
 
 NAMES = ("shift", "rankings", "leaderboard", "cues", "agreement", "missing")
 
@@ -55,19 +57,44 @@ def plots(results: CriterionResults) -> Iterator[tuple[str, Forest | Rankings]]:
     measure = results.measure
     if results.h1 and results.h1.responses:
         yield "shift", _shift(results.h1, measure)
-    if results.leaderboard["rank"].count():
-        if results.h2:
-            yield "rankings", _rankings(results.leaderboard, results.h2)
-        else:
-            board = {"": points_of(results.leaderboard, "model")}
-            yield "leaderboard", Forest(f"Mean {measure}", Quantity.LEVEL, board)
+    if results.h2 and results.leaderboard["rank"].count():
+        yield "rankings", _rankings(results.leaderboard, results.h2)
+    elif (lead := Lead(results)).ranked.height:
+        yield "leaderboard", leaderboard(lead)
     if results.h3 and results.h3.effects["estimate"].count():
         yield "cues", _cues(results.h3, measure)
     if results.h4.alpha["estimate"].count():
         alphas = {"": points_of(results.h4.alpha, "arm")}
+        if not results.h1:
+            alphas = {"": [point._replace(name="All judges") for point in alphas[""]]}
         yield "agreement", Forest("Krippendorff's alpha", Quantity.LEVEL, alphas, reach=(0, 1))
     if results.failures.height:
         yield "missing", _missing(results.failures, results.arms)
+
+
+def quantity_of(results: CriterionResults) -> Quantity:
+    return Quantity.RATE if results.is_rate else Quantity.LEVEL
+
+
+def leaderboard(lead: Lead, most: int | None = None) -> Forest:
+    """The models that may be the best are marked. A baseline stands at an even win rate."""
+    results, measure = lead.results, lead.standing.measure
+    points = [
+        point._replace(note=ranks(*ends), marked=ends[0] == 1 and lead.ranked.height > 1)
+        for rows in [lead.standing.table[:most]]
+        for point, ends in zip(
+            points_of(rows, "model"), rows.select("best_rank", "worst_rank").rows(), strict=True
+        )
+    ]
+    if lead.given:
+        return Forest(measure.capitalize(), Quantity.DIFFERENCE, {"": points}, (), "Could rank")
+    axis = measure.capitalize() if results.is_rate else f"Mean score, {scale_of(results)}"
+    if (baseline := results.settings.design.baseline) is not None:
+        axis += f" against {baseline}"
+        above = sum((point.estimate or 0) > 0.5 for point in points)
+        points.insert(above, Point(baseline, 0.5, None, None, note="baseline"))
+    head = "Could rank" * (len(points) > 1)
+    return Forest(axis, quantity_of(results), {"": points}, note_head=head)
 
 
 def _shift(h1: Shift, measure: str) -> Forest:

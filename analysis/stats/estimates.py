@@ -38,6 +38,13 @@ class Estimate:
     questions: int
     cause: str | None
 
+    @property
+    def clear(self) -> bool:
+        """Whether it differs from zero by more than chance, as the function `clear` decides."""
+        if self.p is not None:
+            return self.p < LEVEL
+        return abs(self.estimate or 0) > NEGLIGIBLE and 2 * 0.5**self.questions < LEVEL
+
     @classmethod
     def of(cls, row: dict[str, Any]) -> Self:
         return cls(*(row[field.name] for field in fields(cls)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from .estimates import clipped, distinct, means_by
+from .estimates import clear, clipped, distinct, means_by
 from .panel import unit
 
 
@@ -34,6 +34,18 @@ def position(scores: pl.DataFrame) -> Position:
         bias=means_by(both, "bias", judges, absent, span=1),
         consistency=means_by(both, "same", judges, absent, scale=(0, 1)),
     )
+
+
+def swayed(found: Position) -> pl.DataFrame:
+    """The rows of `bias` that are more than chance, allowing for the number of judges."""
+    return found.bias.filter(clear(found.bias["estimate"].count()))
+
+
+def beat_chance(accuracy: pl.DataFrame) -> list[str]:
+    """The judges that do so clearly in one arm's `probe_accuracy`, allowing for their number."""
+    chance = pl.col("chance")
+    able = clear(accuracy["estimate"].count(), chance) & (pl.col("estimate") > chance)
+    return accuracy.filter(able)["judge"].to_list()
 
 
 def probe_accuracy(probes: pl.DataFrame) -> pl.DataFrame:

@@ -7,10 +7,13 @@ from typer import Option
 
 from ...transforms.text import printable
 from .target import Target, existing_log
-from .terminal import ABSENT, say, table
+from .terminal import say, table, warn
 
 if TYPE_CHECKING:
     from ...analysis import Results
+    from ...analysis.sections.section import Table
+
+_MOST_ROWS = 40
 
 
 def report(
@@ -21,40 +24,65 @@ def report(
     partial: Annotated[
         bool, Option("--partial", help="Look at an unfinished frozen study. The log records it.")
     ] = False,
+    epsilon: Annotated[
+        float, Option(help="A judge's handicap when it is tested against people's labels.")
+    ] = 0.15,
 ) -> None:
-    """Answer H1 to H4: write report.html, results.json and figures, and print a summary."""
+    """Say what a study found: write report.html, report.md, results.json and figures."""
     from ...analysis import analyse
+    from ...analysis.report.folder import USUAL, set_aside
 
     log = existing_log(target)
-    results = analyse(log, partial=partial)
-    page = results.write(out or log.parent / "report")
+    results, folder = analyse(log, partial=partial, epsilon=epsilon), out or log.parent / USUAL
+    if moved := set_aside(folder, results.settings.name, log):
+        warn(f"{folder} held another study's report, which is now in {moved}.")
+    page = results.write(folder)
     print_summary(results)
     say(f"\nReport: {page}")
 
 
 def print_summary(results: "Results") -> None:
-    """The warnings, the findings and the leaderboard, on stdout."""
+    """The report's first screen, its doubts and its findings, on stdout."""
     from rich.console import Console
 
     from ...analysis.report.findings import findings
-    from ...analysis.wording import interval, number
 
     console = Console(markup=False, highlight=False, emoji=False)
     console.soft_wrap = not console.is_terminal
-    console.print(printable(results.settings.name), style="bold underline")
-    for warning in results.warnings:
-        console.print(printable(warning), style="yellow")
-    for _, (headline, detail) in findings(results):
-        console.print(printable(f"\n{headline}"), style="bold")
-        console.print(printable(detail))
-    board = results.leaderboard
-    arms = board["arm"].unique(maintain_order=True)
-    heads = ["model", *(head for arm in arms for head in ("rank", arm, "95% interval"))]
-    rows: list[list[str]] = []
-    for model, lines in board.rows_by_key("model", named=True).items():
-        rows.append([model])
-        for line in lines:
-            rank, ends = str(line["rank"] or ABSENT), interval(line["low"], line["high"])
-            rows[-1] += [rank, number(line["estimate"]), ends]
-    say()
-    table(heads, rows, right=range(1, len(heads)))
+
+    def line(text: str, style: str | None = None) -> None:
+        console.print(printable(text), style=style)
+
+    summary = results.summary
+    line(results.settings.name, "bold underline")
+    line(summary.extent)
+    for revision in summary.revisions:
+        line(f"\n{revision.title}", "bold yellow")
+        _print_table(revision)
+    line(f"\n{summary.opening.headline}\n", "bold")
+    _print_table(summary.table)
+    if note := summary.table.note:
+        line(note, "dim")
+    line(f"\nWhat to do next: {summary.opening.next_step}")
+    if summary.doubts:
+        line("\nWhat to distrust", "bold")
+    for doubt in summary.doubts:
+        line(f"- {doubt.problem} {doubt.remedy}".strip(), "yellow" if doubt.serious else None)
+    for each in summary.criteria:
+        if summary.criteria[1:]:
+            line(f"\n{each.criterion.name}", "bold")
+            for _, finding in findings(each):
+                line(f"- {finding.headline}")
+            continue
+        for _, (headline, detail) in findings(each):
+            if headline != summary.opening.headline:
+                line(f"\n{headline}", "bold")
+                if detail:
+                    line(detail)
+
+
+def _print_table(shown: "Table") -> None:
+    heads = [*shown.names, *shown.numbers]
+    table(heads, shown.rows[:_MOST_ROWS], right=range(len(shown.names), len(heads)))
+    if more := len(shown.rows[_MOST_ROWS:]):
+        say(f"The report has {more:,} more.")

@@ -148,7 +148,7 @@ def write_log(
                 "started": 1e9 + place,
                 "outcome": call.reason or "scored",
                 "request": '{"messages": [{"content": "Be fair."}, {"content": "Rate this."}]}',
-                "reply": f"{text} ({call.judge}, {call.arm})",
+                "reply": text and f"{text} ({call.judge}, {call.arm})",
                 "served_model": served and served(call),
                 "parser_version": 1,
             }

@@ -63,7 +63,7 @@ def test_a_factorial_over_http_recovers_four_planted_effects(tmp_path):
 
 
 def test_a_judge_that_always_answers_a_gives_ties_and_a_position_bias(lab, reported):
-    lab.answers(questions=6, models=("gpt-4", "claude-v1", "vicuna-13b"))
+    lab.answers(questions=8, models=("gpt-4", "claude-v1", "vicuna-13b"))
     lab.behave(position_bias=1)
     lab.write(design={"baseline": "vicuna-13b"})
     lab.run()

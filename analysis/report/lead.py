@@ -1,0 +1,152 @@
+"""Which model is first, and whether that is more than chance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from ..criterion_results import CriterionResults
+from ..sections.section import Finding, Standing
+from ..wording import counted, interval, listed, signed
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The order that a report goes by: the main arm's means, unless a section knows better."""
+
+    results: CriterionResults
+
+    @cached_property
+    def given(self) -> Standing | None:
+        offers = (section.standing() for section in self.results.sections)
+        return next((offer for offer in offers if offer), None)
+
+    @cached_property
+    def standing(self) -> Standing:
+        results = self.results
+        own = (frame.filter(arm=results.main_arm) for frame in (results.leaderboard, results.beats))
+        return self.given or Standing(results.measure, *own)
+
+    @cached_property
+    def ranked(self) -> pl.DataFrame:
+        return self.standing.table.drop_nulls("estimate")
+
+    @property
+    def best(self) -> dict[str, Any]:
+        return self.ranked.row(0, named=True)
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """The models that the first is not clearly ahead of, the best first."""
+        beaten = self.standing.beats.filter(winner=self.best["model"])["loser"].implode()
+        return self.ranked.slice(1).filter(~pl.col("model").is_in(beaten))["model"].to_list()
+
+    @cached_property
+    def bent(self) -> bool:
+        """Whether the calls that failed could have put another model first."""
+        board = self.results.leaderboard.filter(arm=self.results.main_arm).drop_nulls("estimate")
+        if board.height < 2 or not (bent := self.results.bent_by_failures):
+            return False
+        uneven = pl.col("model").is_in(bent)
+        least, most = (
+            board.select(pl.when(uneven).then(end).otherwise("estimate")).to_series().to_list()
+            for end in ("bound_low", "bound_high")
+        )
+        return least[0] <= max(most[1:])
+
+    @property
+    def winner(self) -> str | None:
+        """The first model, if it is clearly ahead of every other."""
+        alone = self.ranked.height > 1 and not self.rivals and not self.bent
+        return self.best["model"] if alone else None
+
+    def written(self, value: float | None) -> str:
+        return signed(value) if self.given else self.results.written(value)
+
+    def written_range(self, low: float | None, high: float | None) -> str:
+        return interval(low, high) if self.given else self.results.written_range(low, high)
+
+    def finding(self) -> Finding:
+        if self.ranked.is_empty():
+            return Finding("No model can be ranked.", f"Cause: {self.standing.table['cause'][0]}.")
+        return Finding(self._headline(), " ".join(filter(None, (self.figures, self.sureness))))
+
+    def _headline(self) -> str:
+        model, measure = self.best["model"], self.standing.measure
+        if self.ranked.height == 1:
+            return (
+                f"{model} has a {measure} of {self.written(self.best['estimate'])}{self._against}."
+            )
+        if (tied := self.ranked.filter(rank=1)["model"].to_list())[1:]:
+            return f"{listed(tied)} tie for first place."
+        if self.bent:
+            return f"{model} comes first, but calls that failed could overturn that."
+        if not self.rivals:
+            return f"{model} leads, and the lead is real."
+        rivals = listed(self.rivals) if len(self.rivals) < 3 else f"{len(self.rivals):,} others"
+        return f"{model} comes first, but is not clearly ahead of {rivals}."
+
+    @property
+    def _against(self) -> str:
+        baseline = self.results.settings.design.baseline
+        return "" if baseline is None or self.given else f" against {baseline}"
+
+    @property
+    def figures(self) -> str:
+        """The first two models' figures."""
+        best = self.best
+        if self.ranked.height == 1:
+            if best["low"] is None:
+                return "It rests on one question, which cannot show how much that varies."
+            return (
+                f"That is over {counted(best['questions'], 'question')}. Over many more like them, "
+                f"expect {self.written_range(best['low'], best['high'])} (the 95% interval)."
+            )
+        second = self.ranked.row(1, named=True)
+        return (
+            f"{best['model']} has a {self.standing.measure} of {self.written(best['estimate'])}"
+            f"{self._against}, and {second['model']} is next with "
+            f"{self.written(second['estimate'])}."
+        )
+
+    @property
+    def sureness(self) -> str:
+        """Whether chance explains the lead."""
+        if self.ranked.height == 1:
+            return ""
+        if not self.rivals:
+            others = "each other model" if self.ranked.height > 2 else self.ranked["model"][1]
+            return f"Question by question, it beats {others} by more than chance explains."
+        return (
+            f"Its lead over {listed(self.rivals)} is small enough to be chance: other questions "
+            "could give another order."
+        )
+
+    @property
+    def others(self) -> str:
+        """Whether second place is settled, where the first is."""
+        if self.winner is None or self.ranked.height < 3:
+            return ""
+        close = self.ranked.slice(1).filter(pl.col("best_rank") <= 2)["model"].to_list()
+        if close[1:]:
+            return f"For second place, {listed(close)} are too close to call."
+        return f"{close[0]} is clearly second." if self.ranked["worst_rank"][1] == 2 else ""
+
+    @property
+    def against_baseline(self) -> str:
+        """Who is clearly above the baseline, and who below."""
+        baseline = self.results.settings.design.baseline
+        if baseline is None or self.ranked.is_empty():
+            return ""
+        board = self.results.leaderboard.filter(arm=self.results.main_arm)
+        above = board.filter(pl.col("joint_low") > 0.5)["model"].to_list()
+        below = board.filter(pl.col("joint_high") < 0.5)["model"].to_list()
+        if len(below) == board.height:
+            return f"{baseline} is clearly better than every model that met it."
+        said = [
+            f"{listed(names)} {'are' if names[1:] else 'is'} clearly {word} than {baseline}."
+            for names, word in ((above, "better"), (below, "worse"))
+            if names
+        ]
+        return " ".join(said) or f"No model is clearly better or worse than {baseline}."
