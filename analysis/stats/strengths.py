@@ -190,7 +190,7 @@ def _pulls(
         k = int(size[start])
         stride = k * max(1, _CELLS_A_BATCH // k**2)
         for low in range(start, end, stride):
-            batch = slice(low, min(low + stride, end))
+            batch = slice(low, min(low + stride, int(end)))
             touched = column[batch].reshape(-1, k)
             inverses = inverse[touched[:, :, None], touched[:, None]].reshape(-1, k)
             leverage = (blocks[batch, batch] @ inverses).reshape(-1, k, k)
