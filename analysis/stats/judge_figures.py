@@ -11,13 +11,17 @@ from .estimates import (
     TIE_DECIMALS,
     Estimate,
     Floats,
+    clear,
     distinct,
     means_by,
     t_quantile,
 )
 from .grid import Grid, Ints, mean_of
 from .panel import unit
+from .soundness import POSITION_LEVEL, Sound, Status, status
 
+IN_STEP = 0.3
+"""A judge whose correlation with the others is under this is not following them."""
 _NO_CORRELATION = "its scores, or the other judges', hardly vary or cover too few questions"
 
 
@@ -40,6 +44,22 @@ def correlation(question: Ints, ours: Floats, theirs: Floats) -> Estimate:
     half = t_quantile(1 - LEVEL / 2, questions) * np.sqrt((questions - 1) * z[1:].var())
     low, value, high = np.tanh(z[0] + half * np.array([-1, 0, 1])).round(8).tolist()
     return Estimate(value, low, high, None, questions, None)
+
+
+def follows_the_panel(figure: Estimate, among_others: float | None) -> Status:
+    """`figure` is a judge's correlation with the others, and `among_others` theirs with each other.
+
+    Where the answers are all much alike, no judge follows any other, and none is to blame.
+    """
+    theirs = among_others or 0
+    odd = theirs >= IN_STEP and (figure.high or 0) < min(IN_STEP, theirs / 2)
+    return Status.of(passed=(figure.low or 0) >= IN_STEP, failed=odd)
+
+
+def ignores_position(bias: pl.DataFrame) -> pl.DataFrame:
+    """The judges' position biases, each with its `status`."""
+    found = clear(pl.lit(bias["estimate"].count() * LEVEL / POSITION_LEVEL))
+    return bias.with_columns(status=status(pl.lit(Sound.STAYS.value), found, 1))
 
 
 def repeat_gaps(scores: pl.DataFrame, span: float) -> pl.DataFrame:

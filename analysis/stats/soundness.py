@@ -33,6 +33,10 @@ class Status(StrEnum):
     NOT_TESTED = "not tested"
     MEASURED = "measured"  # There is a figure, and no right value for it.
 
+    @classmethod
+    def of(cls, *, passed: bool, failed: bool) -> "Status":
+        return cls.FAILED if failed else cls.PASSED if passed else cls.UNDECIDED
+
 
 class Sound(StrEnum):
     """What a sound judge's score does."""

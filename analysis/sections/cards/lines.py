@@ -9,20 +9,34 @@ import polars as pl
 from ....store.reader import Reader
 from ...criterion_results import CriterionResults
 from ...data import CriterionData
-from ...stats.estimates import LEVEL, Estimate, clear
+from ...stats.alt_test import AltVerdict
+from ...stats.estimates import Estimate
 from ...stats.grid import Grid, mean_of
-from ...stats.judge_figures import correlation, repeat_gaps
+from ...stats.judge_figures import (
+    IN_STEP,
+    correlation,
+    follows_the_panel,
+    ignores_position,
+    repeat_gaps,
+)
 from ...stats.missing import ASKED
-from ...stats.soundness import POSITION_LEVEL, TOLERATED, TRIVIAL, Status
+from ...stats.soundness import Status
 from ...wording import ABSENT, counted, interval, listed, number, percent, signed
 from ..checks import Checks
+from ..people import People
 from ..section import Json
 from ..self_preference import SelfPreference
 
-# A judge whose correlation with the others is under this is not following them.
-_IN_STEP = 0.3
 _MOST_REPEAT_GAP = 0.2  # of the scale
 _MOST_FAILURES = 0.05
+_BY_ALT_TEST = {
+    AltVerdict.PASSED: (Status.PASSED, "It could stand in for one of the people."),
+    AltVerdict.FAILED: (Status.FAILED, "It is not shown to be as good as one of the people."),
+    AltVerdict.UNINFORMATIVE: (
+        Status.UNDECIDED,
+        "A judge that read nothing would match these people as well.",
+    ),
+}
 
 
 class Line(NamedTuple):
@@ -44,6 +58,7 @@ class Lines:
 
     def of(self, judge: str) -> list[Line]:
         return [
+            self._people(judge),
             self._panel(judge),
             self._self_preference(judge),
             *self._checks(judge),
@@ -68,6 +83,27 @@ class Lines:
         seconds = f"{number(calls['latency_ms'] / 1000)} s"
         return [paid, Line(*speed, Status.MEASURED, seconds, "The median time of a scored call.")]
 
+    def _people(self, judge: str) -> Line:
+        name, section = ("people", "Agreement with people"), self.results.section(People)
+        own = section and section.figures.judges.get(judge)
+        if not section or not own:
+            return _untested(*name, "There are no labels.")
+        figure, gap = own.agreement, own.against_people
+        if figure.estimate is None:
+            return _absent(*name, figure)
+        if section.figures.categorical:
+            shown, said = percent(figure.estimate), "The share of labels that it matches"
+        else:
+            shown, said = f"r = {number(figure.estimate)}", "Its correlation with one person"
+        if gap.high is not None and gap.high < 0:
+            status, why = Status.FAILED, "People agree with each other more."
+        elif own.alt_test:
+            status, why = _BY_ALT_TEST[own.alt_test.verdict]
+        else:
+            status, why = Status.MEASURED, "A pass needs two people's labels on 30 answers."
+        ends = _ends(figure, share=section.figures.categorical)
+        return Line(*name, status, shown, f"{said}{ends}. {why}", figure)
+
     def _panel(self, judge: str) -> Line:
         name, grid = ("panel", "Agreement with the panel"), self.grid
         families = grid.other_families(judge)
@@ -75,19 +111,16 @@ class Lines:
         if not others.shape[1]:
             return _untested(*name, "No other judge has scores.")
         figure = correlation(grid.question, grid.column(judge), mean_of(others))
-        if figure.low is None or figure.high is None:
+        if figure.estimate is None:
             return _absent(*name, figure)
-        # Where the answers are all much alike, no judge follows any other, and none is to blame.
         pairs = self.results.h4.correlations.filter(
             pl.col("judge") != judge, pl.col("other") != judge, arm=self.data.main_arm
         )
-        theirs = pairs.select(pl.mean("r")).item() or 0
-        odd = figure.high < min(_IN_STEP, theirs / 2) and theirs >= _IN_STEP
-        status = _status(passed=figure.low >= _IN_STEP, failed=odd)
+        status = follows_the_panel(figure, pairs.select(pl.mean("r")).item())
         whose = "families'" if families.shape[1] else "judges'"
         detail = (
             f"Its correlation with the other {whose} mean{_ends(figure)}. It passes above "
-            f"{_IN_STEP}, and fails below that only where the others agree far better."
+            f"{IN_STEP}, and fails below that only where the others agree far better."
         )
         return Line(*name, status, f"r = {number(figure.estimate)}", detail, figure)
 
@@ -114,22 +147,15 @@ class Lines:
         name, position = ("position", "Position bias"), self.results.position
         if position is None:
             return _untested(*name, "It was not shown pairs in both orders.")
-        tests = position.bias["estimate"].count() * LEVEL / POSITION_LEVEL
-        table = position.bias.with_columns(found=clear(pl.lit(tests)))
-        row = table.filter(judge=judge).row(0, named=True)
+        row = ignores_position(position.bias).filter(judge=judge).row(0, named=True)
         figure, same = Estimate.of(row), position.consistency.filter(judge=judge)["estimate"].item()
-        if figure.estimate is None or figure.low is None or figure.high is None:
+        if figure.estimate is None:
             return _absent(*name, figure)
-        sure = row["found"] and figure.low * figure.high > 0
-        status = _status(
-            passed=max(-figure.low, figure.high) < TOLERATED,
-            failed=sure and abs(figure.estimate) >= TRIVIAL,
-        )
         detail = (
             f"An answer's win rate when shown first, less when shown second{_ends(figure)}. "
             f"Both orders give the same verdict in {percent(same)} of pairs."
         )
-        return Line(*name, status, signed(figure.estimate), detail, figure)
+        return Line(*name, Status(row["status"]), signed(figure.estimate), detail, figure)
 
     def _repeatability(self, judge: str) -> Line:
         name = "repeatability", "Repeatability"
@@ -138,7 +164,9 @@ class Lines:
         figure = Estimate.of(self._repeats.filter(judge=judge).row(0, named=True))
         if figure.low is None or figure.high is None:
             return _absent(*name, figure)
-        status = _status(figure.high < _MOST_REPEAT_GAP, figure.low > _MOST_REPEAT_GAP)
+        status = Status.of(
+            passed=figure.high < _MOST_REPEAT_GAP, failed=figure.low > _MOST_REPEAT_GAP
+        )
         detail = (
             f"How far two scores for one prompt lie apart, as a share of the scale"
             f"{_ends(figure, share=True)}. It passes under {_MOST_REPEAT_GAP:.0%}."
@@ -181,10 +209,6 @@ class Lines:
         with Reader(self.data.log) as reader:
             calls = reader.named("cards_calls", criterion=self.data.criterion.name)
         return calls.rows_by_key("judge", named=True, unique=True)
-
-
-def _status(passed: bool, failed: bool) -> Status:
-    return Status.FAILED if failed else Status.PASSED if passed else Status.UNDECIDED
 
 
 def _untested(test: str, title: str, why: str) -> Line:

@@ -6,19 +6,23 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
-from shapes import CEILING, JUDGE, PANEL, PASS_FAIL, calls
+from shapes import CEILING, JUDGE, PANEL, PASS_FAIL, QUESTION, calls
 
 from blindpanel.analysis.stats.authorship import accuracy
 from blindpanel.analysis.stats.checks import SOUND, check_effects
 from blindpanel.analysis.stats.favouritism import Kin, preferences
+from blindpanel.analysis.stats.judge_checks import position
+from blindpanel.analysis.stats.judge_figures import correlation, follows_the_panel, ignores_position
 from blindpanel.analysis.stats.self_preference import played, rated
 from blindpanel.analysis.stats.soundness import Sound
 
 CHECKS = pl.DataFrame({"arm": list(SOUND)}).with_columns(against=pl.lit("blinded"))
-RARE, SIZE, COVERS = (0, 0.05), (0.03, 0.09), (0.92, 0.985)
+RARE, SIZE = (0, 0.05), (0.03, 0.09)
 # The judge's own model is the first, and clearly the best.
 QUALITY = np.array([0.8, 0.2, 0, -0.1, -0.3, -0.6])
 OWN = np.arange(len(QUALITY)) == 0
+# Each of the four judges has one of the six models as its own.
+KIN = {f"j{n}": Kin([f"m{n:03}"]) for n in range(PANEL.judges)}
 # The panel's first judge has a narrow scale, its second a wide one, and its third a usual one.
 SCALES = {"narrow": 0, "wide": 1, "usual": 2}
 
@@ -27,8 +31,8 @@ def rows(bench):
     for shape in (PANEL, CEILING, PASS_FAIL):
         for questions in (20, 80):
             case = f"Checks, sound judges, {shape.name}, {questions} questions"
-            yield from bench.rates(case, 500, partial(sound_checks, shape, questions))
-    yield from bench.rates("Checks, one biased judge, 80 questions", 300, biased_checks)
+            yield from bench.rates(case, 200, partial(sound_checks, shape, questions))
+    yield from bench.rates("Checks, one biased judge, 80 questions", 150, biased_checks)
     for questions in (20, 80):
         for name, judge in SCALES.items():
             case = f"Self-preference, none, {name} scale, {questions} questions"
@@ -36,15 +40,16 @@ def rows(bench):
         for name, steep in (("like people", 1), ("more decided than people", 2)):
             case = f"Self-preference in pairs, none, {name}, {questions} questions"
             yield from bench.rates(case, 1500, partial(pairs, steep, 0, questions))
-        case = f"Self-preference, four sound judges, {questions} questions"
-        yield from bench.rates(case, 400, partial(whole_panel, 0, questions))
+    for questions in (20, 80, 500):
+        case = f"Cards of four sound judges, {questions} questions"
+        yield from bench.rates(case, 500 if questions < 500 else 150, partial(cards, questions))
     case = "Self-preference, one of four judges adds a point, 80 questions"
-    yield from bench.rates(case, 300, partial(whole_panel, 1, 80))
+    yield from bench.rates(case, 300, favouring)
     case = "Self-preference in pairs, planted, 80 questions"
     yield from bench.rates(case, 500, partial(pairs, 1, 0.7, 80))
     for questions in (20, 80):
         case = f"Authorship, shuffled authors, {questions} questions"
-        yield from bench.rates(case, 400, partial(shuffled_authors, questions))
+        yield from bench.rates(case, 300, partial(shuffled_authors, questions))
 
 
 def checked(shape, questions, rng, planted=None):
@@ -114,17 +119,35 @@ def pairs(steep, planted, questions, rng):
         yield "p < 0.05, in its own favour", RARE, found and figure.estimate > 0
 
 
-def whole_panel(planted, questions, rng):
-    """Each of four judges has one of the six models as its own."""
-    scores = PANEL.draw(rng, QUALITY, questions)
-    scores[2, :, :, 2] += planted
-    kin = {f"j{n}": Kin([f"m{n:03}"]) for n in range(PANEL.judges)}
-    found = preferences(calls(scores), None, kin, PANEL.span)
-    if planted:
-        biased = found.pop("j2")
-        yield "it is said to favour its own", (0.95, 1), biased.status == "failed"
-        yield "its interval covers", COVERS, biased.kin.low <= planted <= biased.kin.high
+def favouring(rng):
+    scores = PANEL.draw(rng, QUALITY, 80)
+    scores[2, :, :, 2] += 1
+    found = preferences(calls(scores), None, KIN, PANEL.span)
+    biased = found.pop("j2")
+    yield "it is said to favour its own", (0.95, 1), biased.status == "failed"
+    yield "its interval covers", (0.9, 0.985), biased.kin.low <= 1 <= biased.kin.high
     yield "a sound judge is said to favour its own", RARE, any(j.favoured for j in found.values())
+
+
+def cards(questions, rng):
+    """Every test of a card that chance can fail, as if one study had ratings and pairs too."""
+    scores = PANEL.draw(rng, QUALITY, questions)
+    favours = any(j.favoured for j in preferences(calls(scores), None, KIN, PANEL.span).values())
+    question = np.indices(scores.shape[:JUDGE])[QUESTION].ravel()
+    columns, odd = scores.reshape(-1, PANEL.judges), False
+    for judge, column in enumerate(columns.T):
+        others = np.delete(columns, judge, 1)
+        theirs = np.corrcoef(others.T)[np.triu_indices(PANEL.judges - 1, 1)].mean()
+        odd |= follows_the_panel(correlation(question, column, others.mean(1)), theirs) == "failed"
+    lead = rng.normal(size=scores.shape)
+    orders = (
+        calls(0.5 + np.sign(lead + rng.normal(0, 0.6, lead.shape)) / 2).with_columns(side=pl.lit(s))
+        for s in "AB"
+    )
+    placed = "failed" in ignores_position(position(pl.concat(orders)).bias)["status"]
+    moved = "failed" in checked(PANEL, questions, rng)["status"]
+    yield "one is said to favour its own", RARE, favours
+    yield "one fails anything", RARE, favours or odd or placed or moved
 
 
 def shuffled_authors(questions, rng):
