@@ -11,7 +11,7 @@ import polars as pl
 from ...store.reader import Reader, log_of, record_look
 from ...transforms.errors import InputError
 from ..people import corrected_difference
-from ..stats.estimates import CLUSTER
+from ..stats.estimates import CLUSTER, Estimate
 from ..stats.gate import CriterionTest, Verdict, decide, questions_to_decide
 from ..stats.prices import price_of
 from ..wording import counted, signed
@@ -134,8 +134,7 @@ def _standing_stop(gate: Gate, pending: pl.DataFrame, stops: list[Stop]) -> Stop
     """The early stop that answers this very question. Any other would be a peek at the data."""
     waiting = set(pending[CLUSTER])
     for stop in stops:
-        same = (stop.base, stop.new, stop.margins) == (gate.base, gate.new, gate.margins)
-        if same and waiting.isdisjoint(stop.question_ids):
+        if stop == gate.stop_after(stop.questions) and waiting.isdisjoint(stop.question_ids):
             return stop
     raise _pending(gate, pending, stopped=bool(stops))
 
@@ -144,7 +143,7 @@ def _pending(gate: Gate, pending: pl.DataFrame, stopped: bool = False) -> Pendin
     lines = [
         f"{pending.height:,} of the {counted(gate.calls.height, 'call')} about {gate.base} and "
         f"{gate.new} {'is' if pending.height == 1 else 'are'} pending, so there is no verdict yet. "
-        + ("An early stop holds only for the models and margins that it ran with. " * stopped)
+        + ("An early stop holds only for the models, margins and questions that it had. " * stopped)
         + "Finish the run, or let `compare --run` send what the decision needs.",
         *gate.warnings(),
     ]
@@ -228,5 +227,21 @@ def _notes(
             )
         if one.worse and one.passes:
             yield f"{gate.new} is clearly lower{where}, though by less than the margin."
+        if one.people and _disagree(one, one.people):
+            yield (
+                f"People's labels point the other way{where}: by them the difference is "
+                f"{signed(one.people.estimate)}. The verdict is the judges', so do not rely on it."
+            )
         if one.people and one.people.cause:
             yield f"There is no difference by people{where}: {one.people.cause}."
+
+
+def _disagree(judges: Difference, people: Estimate) -> bool:
+    """Whether people clearly show what the judges' result denies."""
+    if people.low is None or people.high is None:
+        return False
+    return (
+        (judges.worse and people.low > 0)
+        or (judges.better and people.high < 0)
+        or (judges.passes and people.high < -(judges.margin or 0))
+    )

@@ -1,8 +1,9 @@
 """Holds a log's two models against the margins, on all their questions or on the first few."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -80,26 +81,34 @@ class Gate:
 
         return {name: test(name) for name in samples}
 
-    def look(
-        self, calls: pl.DataFrame, order: Sequence[str], after: int
-    ) -> tuple[int, Stop | None]:
-        """How many of the questions in `order` are finished, and the first stop past `after`.
+    @cached_property
+    def order(self) -> list[str]:
+        """The questions, in the random order in which a run takes them."""
+        unanswered = [pairing.unanswered[CLUSTER] for pairing in self.pairings.values()]
+        questions, seed = pl.concat([self.calls[CLUSTER], *unanswered]), self.data.settings.seed
+        return sorted(set(questions), key=lambda id_: sha256(f"{seed}/{id_}".encode()).digest())
+
+    def stop_after(self, questions: int) -> Stop:
+        first = self.order[:questions]
+        return Stop(self.base, self.new, self.margins, len(self.order), questions, first)
+
+    def look(self, scores: pl.DataFrame, after: int = 0) -> tuple[int, Stop | None]:
+        """How many questions `scores` has finished, and the first stop past `after` of them.
 
         Only an unbroken run from the start counts, since quick replies are no random sample. Every
         look that it holds is taken in turn, so where a run stops does not depend on its timing.
+        With every question finished there is nothing to save, and so no stop.
         """
-        calls = calls.join(self.data.arms, "arm", how="semi", maintain_order="left")  # No check's.
-        calls = pl.concat(pairing.among(calls) for pairing in self.pairings.values())
-        pending = set(calls.filter(status="pending")[CLUSTER])
-        cap = len(order)
-        finished = next((place for place, id_ in enumerate(order) if id_ in pending), cap)
-        due = [count for count in looks(cap) if after < count <= finished]
+        scores = scores.join(self.data.arms, "arm", how="semi", maintain_order="left")  # No check.
+        calls = pl.concat(pairing.among(scores) for pairing in self.pairings.values())
+        pending, cap = set(calls.filter(status="pending")[CLUSTER]), len(self.order)
+        finished = next((place for place, id_ in enumerate(self.order) if id_ in pending), cap)
+        due = [count for count in looks(cap) if after < count <= finished < cap]
         samples = self.samples(calls) if due else {}
         for count in due:
-            first = list(order[:count])
-            tests = self.tests({name: sample.on(first) for name, sample in samples.items()}, cap)
-            if decide(list(tests.values())) is not Verdict.UNDECIDED:
-                return finished, Stop(self.base, self.new, self.margins, cap, count, first)
+            first = {name: sample.on(self.order[:count]) for name, sample in samples.items()}
+            if decide(list(self.tests(first, cap).values())) is not Verdict.UNDECIDED:
+                return finished, self.stop_after(count)
         return finished, None
 
 

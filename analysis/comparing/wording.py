@@ -1,9 +1,8 @@
 """A comparison in words, for a terminal and for a pull request."""
 
-import re
 from collections.abc import Iterator
 
-from ...transforms.text import printable
+from ..report.markdown import escaped, table
 from ..sections.section import Table
 from ..stats.gate import Verdict
 from ..wording import ABSENT, counted, interval, listed, number, signed
@@ -11,7 +10,6 @@ from .pairing import Basis
 from .result import Difference, Findings
 
 _QUOTED_CHARACTERS = 60
-_PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~&$#@]")
 
 
 def headline(found: Findings) -> str:
@@ -123,32 +121,11 @@ def advice(found: Findings) -> Iterator[str]:
 
 
 def markdown(found: Findings) -> str:
-    table, worst = differences(found), drops(found)
-    parts = [f"### {_escaped(headline(found))}", _markdown_table(table), _escaped(table.note)]
-    parts += [_escaped(line) for line in advice(found)]
-    parts += [f"> {_escaped(note)}" for note in found.notes]
+    worst = drops(found)
+    parts = [f"### {escaped(headline(found))}", table(differences(found))]
+    parts += [escaped(line) for line in advice(found)]
+    parts += [f"> {escaped(note)}" for note in found.notes]
     if worst.rows:
-        quoted = _markdown_table(worst, code=len(worst.names))
+        quoted = table(worst._replace(title=""))
         parts.append(f"<details><summary>{worst.title}</summary>\n\n{quoted}\n\n</details>")
     return "\n\n".join(parts) + "\n"
-
-
-def _markdown_table(table: Table, code: int = 0) -> str:
-    """The first `code` cells of each row are set as code, where no link or mention can form."""
-    rule = ["---"] * len(table.names) + ["---:"] * len(table.numbers)
-    lines = [[_escaped(head) for head in (*table.names, *table.numbers)], rule]
-    lines += [[*map(_code, row[:code]), *map(_escaped, row[code:])] for row in table.rows]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-def _escaped(text: str) -> str:
-    return _PUNCTUATION.sub(r"\\\g<0>", _one_line(text))
-
-
-def _code(text: str) -> str:
-    """A backtick would end the code, and a bar the cell, so their look-alikes stand in."""
-    return f"`{_one_line(text).replace('`', 'ˋ').replace('|', '¦') or ' '}`"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(printable(text).split())

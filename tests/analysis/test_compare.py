@@ -78,7 +78,7 @@ def test_the_interval_is_the_paired_t_and_the_worst_drops_are_listed(log_with, s
     assert overall["drops"][0]["question_id"] == str((new - old).argmin() + 1)
     assert (found.verdict, found.exit_status, found.questions) == ("worse", 5, 30)
     assert str(found) == "Fail: new is worse than old."
-    assert "| `ˋWhyˋ ¦ @you?` |" in found.to_markdown()
+    assert r"| \`Why\` \| \@you? |" in found.to_markdown()
     assert "That takes 81 or more" in found.notes[0]
     json.dumps(found.to_dict(), allow_nan=False)
 
