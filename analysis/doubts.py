@@ -134,7 +134,7 @@ def _about_who_judged(data: CriterionData, results: CriterionResults) -> Iterato
     for judge, models in data.kin().group_by("judge", maintain_order=True).agg("model").rows():
         yield Doubt(
             f"Judge {judge} shares a family with {listed(models)}, which it scores.",
-            "Judges can favour their own, so see whether the other judges rank it alike.",
+            "Judges can favour their own. The report's part on self-preference tests that.",
         )
 
 

@@ -16,9 +16,19 @@ from .estimates import (
     means_by,
     with_intervals,
 )
-from .panel import BLINDED, RESPONSE, UNBLINDED, across_judges, judge_deltas, unit
+from .favouritism import Kin, change_of_preference
+from .grid import Grid, mean_of
+from .panel import BLINDED, UNBLINDED, judge_deltas, unit
 
 _BUNCHED = 0.7
+_OWN_FAMILY = {
+    "judge": pl.String,
+    "estimate": pl.Float64,
+    "questions": pl.UInt32,
+    **dict.fromkeys(["low", "high", "p"], pl.Float64),
+    "cause": pl.String,
+    **dict.fromkeys(["own", "others"], pl.Float64),
+}
 _NO_ALPHA = "no response has two judges' scores, or all such scores are the same"
 
 
@@ -98,20 +108,38 @@ def correlations(judged: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
 
 
 def own_family_shift(judged: pl.DataFrame, kin: pl.DataFrame) -> pl.DataFrame:
-    """A judge's shift on its own family's responses, minus other families' shift on the same."""
-    deltas = judge_deltas(judged).select(*RESPONSE, "family", "judge", "delta")
-    own = deltas.join(kin, ("judge", "model"), maintain_order="left").rename(
-        {"family": "own_family", "delta": "own"}
-    )
-    others = own.join(deltas.drop("judge"), RESPONSE, maintain_order="left_right").filter(
-        pl.col("family") != pl.col("own_family")
-    )
-    both = across_judges(others, ["own", "delta"], 1, (*RESPONSE, "judge"))
-    excess = both.with_columns(excess=pl.col("own") - pl.col("delta"))
+    """How blinding changes each judge's preference for its own family, net of quality.
+
+    `own` and `others` are its shift and other families' on those responses. Their bare difference
+    would accuse a judge that shifts on every model, or one that uses a wider scale.
+    """
+    rows: list[dict[str, object]] = []
+    if kin.height and (deltas := judge_deltas(judged)).height:
+        before, after = (Grid.of(deltas.rename({arm: "score"})) for arm in (UNBLINDED, BLINDED))
+        for judge, models in kin.group_by("judge", maintain_order=True).agg("model").rows():
+            shifts = after.column(judge) - before.column(judge)
+            others = mean_of(after.other_families(judge) - before.other_families(judge))
+            sign = _kin_sign(before, models) * ~np.isnan(shifts + others)
+            if sign.any():
+                change = change_of_preference(before, after, judge, Kin(models))
+                own, theirs = (float((sign * d)[sign != 0].mean()) for d in (shifts, others))
+                rows.append({"judge": judge, **vars(change), "own": own, "others": theirs})
+    found = pl.DataFrame(rows, _OWN_FAMILY)
     absent = "no response of its family was scored in both arms by it and by another family"
-    parts = both.group_by("judge").agg(own=pl.mean("own"), others=pl.mean("delta"))
-    table = means_by(excess, "excess", distinct(kin, "judge"), absent)
-    return table.join(parts, "judge", how="left", maintain_order="left")
+    return (
+        distinct(kin, "judge")
+        .join(found, "judge", how="left", maintain_order="left")
+        .with_columns(
+            pl.col("questions").fill_null(0),
+            cause=pl.when(pl.col("own").is_null()).then(pl.lit(absent)).otherwise("cause"),
+        )
+    )
+
+
+def _kin_sign(grid: Grid, models: list[str]) -> Floats:
+    """1 for the rows of these models, and -1 for the games in which one is the opponent."""
+    kin = np.isin(grid.models, models).astype(np.float64)
+    return kin[grid.model] if grid.opponent is None else kin[grid.model] - kin[grid.opponent]
 
 
 def _question_sums(judged: pl.DataFrame) -> pl.DataFrame:

@@ -125,6 +125,16 @@ def preferences(
     return found
 
 
+def change_of_preference(before: Grid, after: Grid, judge: str, relatives: Kin) -> Estimate:
+    """A judge's preference in one arm, less that in another. Both grids hold the same answers."""
+    own = [place for place, model in enumerate(before.models) if model in relatives.models]
+    fits = (fit for grid in (before, after) for _, fit in _fits(grid, None, judge, relatives))
+    if not (both := [fit.left_out(own) for fit in fits]):
+        return Estimate(None, None, None, None, 0, "it needs judges of two other families")
+    old, new = both
+    return new._replace(values=new.values - old.values, run=np.minimum(old.run, new.run)).estimate()
+
+
 def _fits(
     grid: Grid, people: Floats | None, judge: str, relatives: Kin
 ) -> Iterator[tuple[str, Ratings | Games]]:

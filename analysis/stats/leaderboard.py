@@ -10,6 +10,7 @@ from .estimates import (
     LEVEL,
     NO_PANEL,
     TIE_DECIMALS,
+    Floats,
     Scale,
     clustered_means,
     t_quantile,
@@ -34,11 +35,7 @@ def leaderboard(frame: pl.DataFrame, models: pl.DataFrame, scale: Scale) -> Boar
     `worst_rank`, hold for all of them at once.
     """
     means = clustered_means(frame, "score", models)
-    estimate, se, questions, ties = (
-        means[name].cast(pl.Float64).to_numpy() for name in ("estimate", "se", "questions", "ties")
-    )
-    critical = t_quantile(1 - LEVEL / 2 / max(means["estimate"].count(), 1), questions)
-    low, high = np.round(level(estimate, se, critical, questions, ties, scale), 12).clip(*scale)
+    low, high = joint_limits(means, means["estimate"].count(), scale)
     rank = pl.col("estimate").round(TIE_DECIMALS).rank("min", descending=True)
     ranges, pairs = _compared(frame)
     rows = (
@@ -57,6 +54,15 @@ def leaderboard(frame: pl.DataFrame, models: pl.DataFrame, scale: Scale) -> Boar
         )
     )
     return Board(rows.sort("rank", "model", nulls_last=True), pairs)
+
+
+def joint_limits(means: pl.DataFrame, models: int, scale: Scale) -> Floats:
+    """The lows and the highs for `clustered_means`, wide enough to hold for so many at once."""
+    estimate, se, questions, ties = (
+        means[name].cast(pl.Float64).to_numpy() for name in ("estimate", "se", "questions", "ties")
+    )
+    critical = t_quantile(1 - LEVEL / 2 / max(models, 1), questions)
+    return np.round(level(estimate, se, critical, questions, ties, scale), 12).clip(*scale)
 
 
 def _compared(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

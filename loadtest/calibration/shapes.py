@@ -102,6 +102,12 @@ def by_question(scores):
     return scores.mean((TURN, JUDGE, REPEAT)).T
 
 
+def stacked(values):
+    """Many studies in one frame, from a row for each `study` and a column for each question."""
+    study, question = np.indices(values.shape).reshape(2, -1)
+    return pl.DataFrame({"study": study, "question_id": question, "score": values.ravel()})
+
+
 def calls(scores, arm="blinded"):
     """`scores` as rows of the view of that name, with NaN as missing. Each judge is a family."""
     score = pl.Series(scores.ravel(), nan_to_null=True)

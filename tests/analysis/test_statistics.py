@@ -315,14 +315,23 @@ def test_correlations_agree_with_pandas(ragged):
         assert r == approx(matrix[judge][other])
 
 
-def test_a_judges_own_family_shift_is_set_against_other_families_only(scores_of):
+@pytest.mark.parametrize(
+    ("favour", "everywhere", "width"), [(1.5, 0, 1), (0, 2, 1), (0, 0, 3)], ids=str
+)
+def test_own_family_counts_favour_and_not_a_general_shift_or_a_wide_scale(
+    scores_of, favour, everywhere, width
+):
     def score(call):
-        favour = 2 if call.family == "a" and call.model == "m0" else 0.5
-        return 5 + favour * (call.arm == "unblinded")
+        shown, own = call.arm == "unblinded", call.model == "m0"
+        fair = random.Random(f"{call.model} {call.question_id}").gauss(0, 1) + 0.5 * shown * own
+        return width * fair + shown * (everywhere + favour * own) if call.family == "a" else fair
 
     kin = pl.DataFrame({"judge": ["ash"], "model": ["m0"]})
     found = own_family_shift(judge_scores(scores_of(score, judges=FIVE_JUDGES)), kin)
-    assert found.select("own", "others", "estimate").row(0) == (-2, -0.5, -1.5)
+    own = -0.5 * width - everywhere - favour
+    assert found.select("own", "others", "estimate").row(0) == approx(
+        (own, -0.5, -favour), abs=1e-9
+    )
 
 
 def test_the_length_slope_agrees_with_statsmodels(ragged):
