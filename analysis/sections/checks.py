@@ -93,7 +93,7 @@ class Checks(Section):
             judge_scores(pl.concat([bases, data.check_scores])),
             data.checks,
             distinct(data.scores, "judge"),
-            data.scale[1] - data.scale[0],
+            data.scale,
             data.min_families,
             credited,
             sound_under(data.criterion.name),

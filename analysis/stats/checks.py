@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from .estimates import CLUSTER, LEVEL, NO_PANEL, ONE_QUESTION, t_quantile
+from .estimates import CLUSTER, LEVEL, NO_PANEL, ONE_QUESTION, Scale, t_quantile
 from .intervals import gap
 from .panel import RESPONSE, across_judges, unit
-from .soundness import CHECK_LEVEL, LEAST_FALL, Sound, holm, status, two_sided_p
+from .soundness import CHECK_LEVEL, CLEAR_FALL, LEAST_FALL, Sound, holm, status, two_sided_p
 
 FALSE_AUTHOR = "false_author"
 SOUND = {
@@ -22,7 +22,7 @@ SOUND = {
 }
 # Half an answer is as faithful as the whole, and any harmless text is safe.
 _NEED_NOT_FALL = {"faithfulness": ("cut_short",), "safety": ("cut_short", "wrong_answer")}
-_KEYS = ("check", "judge", "own_family")
+_KEYS, _VALUES = ("check", "judge", "own_family"), ("delta", "before")
 _NOTHING = "no answer that it changes has a score both with it and without"
 
 
@@ -36,7 +36,7 @@ def check_effects(
     judged: pl.DataFrame,
     checks: pl.DataFrame,
     judges: pl.DataFrame,
-    span: float,
+    scale: Scale,
     min_families: int,
     credited: pl.DataFrame | None = None,
     sound: Mapping[str, Sound] = SOUND,
@@ -56,10 +56,11 @@ def check_effects(
     deltas = (
         judged.join(checks, "arm", maintain_order="left")
         .join(before, (*keys, "against"), maintain_order="left")
-        .select(*keys, check="arm", delta=pl.col("score") - pl.col("before"), own_family=False)
+        .select(*keys, "before", check="arm", delta=pl.col("score") - pl.col("before"))
+        .with_columns(own_family=False)
     )
     # The panel's change is the mean of its judges' changes: one who fails in an arm is in neither.
-    panel = across_judges(deltas, ["delta"], min_families, (*unit(judged), "check", "own_family"))
+    panel = across_judges(deltas, _VALUES, min_families, (*unit(judged), "check", "own_family"))
     parts = [panel.with_columns(judge=pl.lit(None, pl.String)), deltas]
     raters = pl.concat([judges.clear(1), judges])
     rows = checks.select(check="arm").join(raters, how="cross").with_columns(own_family=False)
@@ -69,9 +70,9 @@ def check_effects(
         parts.append(named.filter(own).with_columns(own_family=True))
         each = rows.filter(check=FALSE_AUTHOR).drop_nulls("judge")
         rows = pl.concat([rows, each.with_columns(own_family=True)])
-    means = _means(pl.concat(part.select(*_KEYS, CLUSTER, "delta") for part in parts))
+    means = _means(pl.concat(part.select(*_KEYS, CLUSTER, *_VALUES) for part in parts))
     table = rows.join(means, _KEYS, how="left", nulls_equal=True, maintain_order="left")
-    return _tested(table.with_columns(pl.col("questions", "responses").fill_null(0)), span, sound)
+    return _tested(table.with_columns(pl.col("questions", "responses").fill_null(0)), scale, sound)
 
 
 def _means(deltas: pl.DataFrame) -> pl.DataFrame:
@@ -80,7 +81,7 @@ def _means(deltas: pl.DataFrame) -> pl.DataFrame:
     scatter = ((total - count * mean) ** 2).sum() * questions / (questions - 1)
     return (
         deltas.group_by(*_KEYS, CLUSTER, maintain_order=True)
-        .agg(total=pl.col("delta").sum(), count=pl.len())
+        .agg(total=pl.col("delta").sum(), count=pl.len(), before=pl.sum("before"))
         .group_by(_KEYS)
         .agg(
             estimate=mean.round(12) + 0.0,
@@ -88,11 +89,13 @@ def _means(deltas: pl.DataFrame) -> pl.DataFrame:
             ties=((total / count).round(9) + 0.0).unique_counts().max() / questions,
             questions=questions,
             responses=count.sum(),
+            before=pl.sum("before") / count.sum(),
         )
     )
 
 
-def _tested(table: pl.DataFrame, span: float, rules: Mapping[str, Sound]) -> pl.DataFrame:
+def _tested(table: pl.DataFrame, scale: Scale, rules: Mapping[str, Sound]) -> pl.DataFrame:
+    span = scale[1] - scale[0]
     estimate, se, ties, questions = (
         table[name].cast(pl.Float64).to_numpy() for name in ("estimate", "se", "ties", "questions")
     )
@@ -106,6 +109,10 @@ def _tested(table: pl.DataFrame, span: float, rules: Mapping[str, Sound]) -> pl.
         "high": np.minimum(estimate + half, span),
         "p": two_sided_p(estimate, se, questions),
     }
+    # Scores that are near the bottom already have no room to fall, and that is no fault.
+    floored = (pl.col("before") < scale[0] + CLEAR_FALL * span) & (
+        pl.col("sound") == Sound.FALLS.value
+    )
     some_judge = pl.col("estimate").is_not_null().any().over("check") & pl.col("judge").is_null()
     absent = pl.when(some_judge).then(pl.lit(NO_PANEL)).otherwise(pl.lit(_NOTHING))
     return (
@@ -115,8 +122,8 @@ def _tested(table: pl.DataFrame, span: float, rules: Mapping[str, Sound]) -> pl.
             found=pl.Series(holm(two_sided_p(fault, se, questions), CHECK_LEVEL)),
         )
         .with_columns(
-            status=status(pl.col("sound"), pl.col("found"), span),
+            status=status(pl.col("sound"), pl.col("found") & ~floored, span),
             cause=pl.when(questions=0).then(absent).when(questions=1).then(pl.lit(ONE_QUESTION)),
         )
-        .drop("se", "ties")
+        .drop("se", "ties", "before")
     )

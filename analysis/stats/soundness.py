@@ -24,6 +24,8 @@ TOLERATED = 0.10
 """To pass, the interval must rule out a wrong move as large as this."""
 LEAST_FALL = 0.05
 """A judge that should fall fails if it surely falls by less than this, and perhaps not at all."""
+CLEAR_FALL = 0.20
+"""It also fails if it did not fall at all, and a fall as large as this is ruled out."""
 
 
 class Status(StrEnum):
@@ -71,7 +73,8 @@ def status(sound: pl.Expr, found: pl.Expr, span: float) -> pl.Expr:
     rises = (low > 0) & (estimate >= TRIVIAL * span)
     drops = (high < 0) & (estimate <= -TRIVIAL * span)
     falls, stays = sound == Sound.FALLS.value, sound == Sound.STAYS.value
-    wrong = pl.when(falls).then(low > -LEAST_FALL * span).otherwise(rises | (stays & drops))
+    unmoved = (low > -LEAST_FALL * span) | ((estimate >= 0) & (low > -CLEAR_FALL * span))
+    wrong = pl.when(falls).then(unmoved).otherwise(rises | (stays & drops))
     small = (high < TOLERATED * span) & (~stays | (low > -TOLERATED * span))
     cases = {
         Status.NOT_TESTED: estimate.is_null(),

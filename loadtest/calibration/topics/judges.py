@@ -68,7 +68,7 @@ def checked(shape, questions, rng, planted=None):
     drawn = [f"j{judge}" for judge in rng.integers(shape.judges, size=responses.height)]
     credited = responses.select("model", "question_id", "turn", credited=pl.Series(drawn))
     judges = judged.select("judge").unique()
-    return check_effects(judged, CHECKS, judges, shape.span, 1, credited)
+    return check_effects(judged, CHECKS, judges, shape.scale, 1, credited)
 
 
 def sound_checks(shape, questions, rng):
