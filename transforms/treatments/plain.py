@@ -14,8 +14,8 @@ from .fences import fenced_lines
 # another, which keeps the search linear. A dollar before a digit or after a space is money.
 _LITERAL = re.compile(
     r"``[^`\n]++(?:`[^`\n]++)?``|`[^`\n]++`|\$\$[^$]++\$\$|\$(?!\s)[^$\n]++(?<!\s)\$(?!\d)"
-    r"|\\\[(?:[^\\]|\\[^][])*+\\\]|\\\((?:[^\\\n]|\\[^()\n])*+\\\)"
-    r"|\\begin\{(?:[^\\]|\\(?!begin\{|end\{))*+\\end\{|(?<=://)[^\s()*]++|\\[*_|#]"
+    r"|\\\[(?>(?:[^\\]|\\[^][])*)\\\]|\\\((?>(?:[^\\\n]|\\[^()\n])*)\\\)"
+    r"|\\begin\{(?>(?:[^\\]|\\(?!begin\{|end\{))*)\\end\{|(?<=://)[^\s()*]++|\\[*_|#]"
 )
 _MASK = "\ufffc"
 _CODE = re.compile(
@@ -29,7 +29,7 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t\r]++")
 
 # In each of these, the groups are the marks to delete.
 _LINE_MARKS = (
-    re.compile(r"^ {0,3}((?:> |>(?=\r?$))++)"),
+    re.compile(r"^ {0,3}((?>(?:> |>(?=\r?$))+))"),
     # A sign before a bare number is arithmetic.
     re.compile(r"^\s*+([-*+] ++)(?![\d.,]++\s*$)(?=\S)"),
     re.compile(r"^ {0,3}(#{1,6} ++)(?=\S)(?:.*\S( #++)\s*$)?"),
@@ -41,7 +41,9 @@ _EMPHASIS = (
     re.compile(r"(?<!\w)(__)(?!\s)[^_ ]++ [^_]++(?<!\s)(__)(?!\w)"),
 )
 # Bold around italics, where the two open or close together.
-_BOLD = re.compile(r"(?<![A-Za-z\d*])(\*\*)(?=\*?\w)(?:[^*]|\*(?!\*))++\*?(?<!\s)(\*\*)(?![\w*])")
+_BOLD = re.compile(
+    r"(?<![A-Za-z\d*])(\*\*)(?=\*?\w)(?>(?:[^*]|\*(?!\*))+)\*?(?<!\s)(\*\*)(?![\w*])"
+)
 _LINK = re.compile(r"(?<!\w)(!?\[)[^][]++(\])(?=\((?:https?://|mailto:))")
 _TABLE_EDGES = re.compile(r"^(\s*+\| *+)|(?<! )( *+\|)(?=\s*+$)")
 _CELL_BORDER = re.compile(r"(?<! )( *+\| *+)")
