@@ -13,6 +13,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from .estimates import LEVEL, NEGLIGIBLE, ONE_QUESTION, Estimate, Floats, t_quantile
 from .intervals import gap, level, tie_share
@@ -179,17 +180,17 @@ def _correlation(sums: Floats) -> Floats:
 
 
 def _agreement(labels: Labels, sums: Floats, absent: str) -> Estimate:
-    value, se, cause = _jackknife(sums, _share if labels.kinds else _correlation, absent)
+    value, left_out, cause = _jackknife(sums, _share if labels.kinds else _correlation, absent)
     questions = len(sums)
-    if value is None or se is None:
+    if value is None or left_out is None:
         return Estimate(value, None, None, None, questions, cause)
-    critical = t_quantile(1 - LEVEL / 2, questions)
     if labels.kinds:
-        low, high = level(value, se, critical, questions, tie_share(_share(sums)), (0, 1))
+        critical, ties = t_quantile(1 - LEVEL / 2, questions), tie_share(_share(sums))
+        low, high = level(value, _se(left_out), critical, questions, ties, (0, 1))
     else:
         # Fisher's transformation keeps the limits of a high correlation below 1.
-        near = np.clip(value, -1 + NEGLIGIBLE, 1 - NEGLIGIBLE)
-        low, high = np.tanh(np.arctanh(near) + np.array([-1, 1]) * critical * se / (1 - near**2))
+        z = np.arctanh(np.clip([value, *left_out], -1 + NEGLIGIBLE, 1 - NEGLIGIBLE))
+        low, high = np.tanh(z[0] + np.array([-1, 1]) * _critical(z[1:]) * _se(z[1:]))
     return Estimate(value, min(float(low), value), max(float(high), value), None, questions, None)
 
 
@@ -197,20 +198,23 @@ def _estimate(
     sums: Floats, figure: _Figure, absent: str, ends: tuple[float, float], *, bunched: bool
 ) -> Estimate:
     """With `bunched`, verdicts that never differ still leave an interval of some width."""
-    value, se, cause = _jackknife(sums, figure, absent)
+    value, left_out, cause = _jackknife(sums, figure, absent)
     questions = len(sums)
-    if value is None or se is None:
+    if value is None or left_out is None:
         return Estimate(value, None, None, None, questions, cause)
-    ties = tie_share(_share(sums)) if bunched else 0.0
-    half = float(gap(se, t_quantile(1 - LEVEL / 2, questions), questions, ties, 1))
+    if bunched:
+        critical, ties = t_quantile(1 - LEVEL / 2, questions), tie_share(_share(sums))
+        half = float(gap(_se(left_out), critical, questions, ties, 1))
+    else:
+        half = _critical(left_out) * _se(left_out)
     low, high = max(value - half, ends[0]), min(value + half, ends[1])
     return Estimate(value, low, high, None, questions, None)
 
 
 def _jackknife(
     sums: Floats, figure: _Figure, absent: str
-) -> tuple[float | None, float | None, str | None]:
-    """The figure, its standard error, and the cause if either is None."""
+) -> tuple[float | None, Floats | None, str | None]:
+    """The figure, its value without each question in turn, and the cause if either is None."""
     if not len(sums):
         return None, None, absent
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -221,4 +225,20 @@ def _jackknife(
         return value, None, ONE_QUESTION
     if np.isnan(left_out).any():
         return value, None, "it rests on a single question, so there is no interval"
-    return value, float(np.sqrt((len(sums) - 1) * left_out.var())), None
+    return value, left_out, None
+
+
+def _se(left_out: Floats) -> float:
+    return float(np.sqrt((len(left_out) - 1) * left_out.var()))
+
+
+def _critical(left_out: Floats) -> float:
+    """Student's t, on as many degrees of freedom as the variance really has (Satterthwaite's).
+
+    Where most scores are the top one, a correlation rests on the few questions that have another.
+    """
+    squares, questions = (left_out - left_out.mean()) ** 2, len(left_out)
+    freedom = questions - 1.0
+    if squares.var() > 0:
+        freedom = min(freedom, 2 * questions * squares.mean() ** 2 / squares.var())
+    return float(special.stdtrit(freedom, 1 - LEVEL / 2))

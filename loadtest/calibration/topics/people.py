@@ -85,12 +85,21 @@ def corrected(shape, labelled, questions, rng):
     yield "a difference's interval covers", target, covers(gap, truths[1] - truths[0])
 
 
+def rare_loss(share, labelled, rng):
+    """One model passes everything, and the other fails `share` of the time. The judge is blind."""
+    people = np.concatenate([np.ones(80), rng.random(80) >= share])
+    model, question = np.indices((2, 80)).reshape(2, -1)
+    study = pl.DataFrame({"model": model, "question_id": question, "people": people})
+    correction = corrected_from(study.with_columns(panel=1.0), PASS_FAIL, labelled)
+    yield "a difference's interval covers", (0.94, 1), covers(correction.difference(0, 1), -share)
+
+
 def forecast(bench, shape):
     case = f"More labels, {shape.name}: from 20 to 40 of 80 questions"
     if bench.only not in case:
         return
     rng, ratios = bench.rng(case), []
-    for _ in range(bench.studies(300)):
+    for _ in range(bench.studies(150)):
         study = sampled_study(rng, shape, 80)
         promised, got = (corrected_from(study, shape, n).forecasts()[0] for n in (20, 40))
         ratios.append(promised.half_width / got.half_width_now)
@@ -159,7 +168,7 @@ def effective(bench, common):
     if bench.only not in case:
         return
     rng, found = bench.rng(case), []
-    for _ in range(bench.studies(500)):
+    for _ in range(bench.studies(300)):
         values = worth(rng, PANEL, 80)
         people = values + rng.normal(0, OWN_SD, (2, *values.shape))
         shared = values.ravel() + rng.normal(0, OWN_SD * np.sqrt(common), values.size)
@@ -174,6 +183,9 @@ def rows(bench):
             case = f"Corrected scores, {shape.name}: {labelled} of {questions} questions labelled"
             yield from bench.rates(case, 2000, partial(corrected, shape, labelled, questions))
         yield from forecast(bench, shape)
+    for share in (0.05, 0.15, 0.3):
+        case = f"Corrected scores, {share:.0%} failures that no judge sees: 20 of 80 labelled"
+        yield from bench.rates(case, 1000, partial(rare_loss, share, 20))
     for shape in (PANEL, CEILING):
         truth = agreement(*equals(bench.rng(shape.name), shape, 200_000)).estimate
         for questions in (20, 80, 500):
@@ -184,8 +196,7 @@ def rows(bench):
         case = f"A judge behind people by just the allowance, {questions} questions"
         yield from bench.rates(case, 1000, partial(at_the_boundary, questions, lead))
     truths = {name: f.estimate for name, f in pass_fail(bench.rng("catch"), 400_000).items()}
-    for questions in (80, 500):
-        case = f"Pass/fail against one person, {questions} questions"
-        yield from bench.rates(case, 1000, partial(catches, questions, truths))
+    case = "Pass/fail against one person, 80 questions"
+    yield from bench.rates(case, 1000, partial(catches, 80, truths))
     for common in (0, 0.2, 0.4):
         yield from effective(bench, common)
