@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from .estimates import LEVEL, NEGLIGIBLE, Estimate, Floats, t_quantile
 from .soundness import two_sided_p
@@ -30,8 +31,8 @@ Flags = NDArray[np.bool_]
 
 _NO_CONTRAST = "it needs scores of both its kin's answers and others', on two questions or more"
 _NO_SLOPE = "the other raters agree too little about the answers to measure their quality"
-# What curves leave over, in simulation, is under this share of the gap that quality explains.
-_SLACK = 0.07
+# What curves leave over, in simulation, is about this share of the gap that quality explains.
+_SLACK = 0.04
 
 
 class LeftOut(NamedTuple):
@@ -164,19 +165,19 @@ def rated(
     def within_model(values: Floats) -> Floats:
         return _centred(values, model)
 
-    standard = np.zeros(known.shape)
-    centred = np.zeros(known.shape)
+    standard, centred, even = np.zeros((3, *known.shape))
     for family, values in enumerate(others[kept].T):
+        even[:, family] = within_model(_normal_scores(values))
         values = _centred(values, np.zeros_like(model))
         spread = np.sqrt((values**2).sum() / max(known[:, family].sum(), 1))
         standard[:, family] = values / max(spread, NEGLIGIBLE)
         centred[:, family] = within_model(np.where(known[:, family], standard[:, family], np.nan))
     families = np.maximum(known.sum(1), 1)
-    third = centred.sum(1) / families
+    third = even.sum(1) / families
     if people is None:
         quality = standard.sum(1) / families
-        # The mean product of two different families' scores, which holds neither one's noise.
-        run = (centred.sum(1) ** 2 - (centred**2).sum(1)) / (families * (families - 1))
+        # The mean product of one family's score and another's rank, which holds neither's noise.
+        run = (centred.sum(1) * even.sum(1) - (centred * even).sum(1)) / (families * (families - 1))
     else:
         quality = people[kept]
         if not others.shape[1]:  # With no other judge, the question's other answers have to serve.
@@ -207,6 +208,14 @@ def _centred(values: Floats, group: Ints) -> Floats:
     known = ~np.isnan(values)
     means = np.bincount(group, np.nan_to_num(values)) / np.maximum(np.bincount(group, known), 1)
     return np.where(known, values - means[group], 0.0)
+
+
+def _normal_scores(values: Floats) -> Floats:
+    """Each value's rank, on a normal curve. A few very low scores then do not set the slope."""
+    known, scores = ~np.isnan(values), np.full(len(values), np.nan)
+    _, place, counts = np.unique(values[known].round(9), return_inverse=True, return_counts=True)
+    scores[known] = special.ndtri((counts.cumsum() - counts / 2) / counts.sum())[place]
+    return scores
 
 
 def _mean_of_others(values: Floats, group: Ints, part: Ints) -> Floats:

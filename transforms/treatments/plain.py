@@ -24,7 +24,7 @@ _CODE = re.compile(
     r"|[{}]\s*$|.*(?:\) ?\{|\);)\s*$|(?:pip|npm|sudo|git|cd|echo|export) |@@ |[a-z_]++:\s*$)"
 )
 _ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,3}[.)])\s")
-_RULE = re.compile(r" {0,3}(?:(?:- *+){3,}+|(?:\* *+){3,}+|={3,}+ *+)\r?")
+_RULE = re.compile(r" {0,3}(?:(?>(?:- *+){3,})|(?>(?:\* *+){3,})|={3,}+ *+)\r?")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t\r]++")
 
 # In each of these, the groups are the marks to delete.
