@@ -109,7 +109,7 @@ def cutoff_edits(answer: Answer) -> Iterator[Edit]:
 def stated_cutoff_edits(answer: Answer) -> Iterator[Edit]:
     """As in "(knowledge cutoff: June 2024)", which has no pronoun."""
     text = answer.text
-    if not compiled(r"ff(?<=toff)|ff(?<=t.off)").search(text):
+    if not compiled(r"ff(?:(?<=toff)|(?<=t.off))").search(text):
         return
     dates = list(islice(compiled(f"(?m){_UNOWNED}").finditer(text), 2))
     # Several are a comparison of models.

@@ -13,6 +13,7 @@ from .patterns import compiled
 from .questions import asks_for_draft, casts_character, is_about_counts
 
 _LAST_LINE = 60  # characters, in which a stated count must lie
+_ENDS_IN_COUNT = r"(?:\d[^\d\n]{0,16}[)\]）】]|[:：][^\n]{0,16}\d[^\d\n]{0,12})[.。*_\s]*\Z"
 _MOST_OVERSTATED = 3
 
 
@@ -21,15 +22,23 @@ def foreign_edits(answer: Answer) -> Iterator[Edit]:
     text = answer.text
     if is_plainly_english(text):
         return
-    for language in dict.fromkeys(language for hint, language in _hints() if hint in text):
+    hints = _hints(text.isascii())
+    met = filter(text.__contains__, hints)
+    for language in dict.fromkeys(language for hint in met for language in hints[hint]):
         yield from _descriptions(answer, language)
-    if compiled(r"\d[^\d\n]{0,16}\s*\Z").search(text, max(0, len(text) - 24)):
+    if compiled(_ENDS_IN_COUNT).search(text, max(0, len(text) - 32)):
         yield from _stated_count(answer)
 
 
 @cache
-def _hints() -> list[tuple[str, Language]]:
-    return [(hint, language) for language in languages() for hint in language.hints]
+def _hints(only_ascii: bool) -> dict[str, list[Language]]:
+    """The languages that each hint points to."""
+    hints: dict[str, list[Language]] = {}
+    for language in languages():
+        for hint in language.hints:
+            if hint.isascii() or not only_ascii:
+                hints.setdefault(hint, []).append(language)
+    return hints
 
 
 @cache

@@ -66,7 +66,8 @@ def kinship_edits(answer: Answer) -> Iterator[Edit]:
 
 def plural_edits(answer: Answer) -> Iterator[Edit]:
     """As in "we AIs" and "hard for us language models"."""
-    return _kinds(answer, *_WE)
+    if "AI" in answer.text or any(map(answer.text.__contains__, ("LLMs", "models", "bots"))):
+        yield from _kinds(answer, *_WE)
 
 
 def _kinds(answer: Answer, hint: str, setting: str) -> Iterator[Edit]:

@@ -10,14 +10,14 @@ from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 
-from ..origins import Origin
+from ..origins import FINE_TUNE, Origin
 from . import ties
 from .answer import Answer
 from .clauses import leads_to_speaker
 from .edits import Cue, Edit
 from .languages import is_plainly_english, languages
 from .names import EDITION, is_only_a_lab
-from .patterns import compiled
+from .patterns import compiled, one_of
 from .questions import asks_about_writer, asks_for_draft, casts_character
 
 _MOST_MENTIONS = 200  # an answer with more is about the model, and is not read further
@@ -25,7 +25,7 @@ _REACH = 160  # characters of a sentence, on either side of a name
 _OPENING = 40  # characters, in which a greeting must give the name
 _SENTENCE_END = r"[!?。！？\n]|\.(?=\s|\Z)"
 _PERSONAL = r"\b(?:I|[Mm][ey]|myself|[Yy]ou|here|speaking|service|name's)\b"
-_ORDINARY_WORDS = frozenset({"Command", "Step", "Seed", "Solar", "Nova", "Titan", "Phi", "Mercury"})
+_ORDINARY_WORDS = one_of("Command Step Seed Solar Nova Titan Phi Mercury Muse Trinity Writer")
 
 
 def own_name_edits(answer: Answer) -> Iterator[Edit]:
@@ -42,7 +42,9 @@ def own_name_edits(answer: Answer) -> Iterator[Edit]:
         start, end = mention.span("words")
         # Asked who it is, a writer that brings up its own name means itself.
         volunteered = is_subject and not answer.echoes(mention["stem"])
-        if (volunteered and mention["stem"] not in _ORDINARY_WORDS) or _is_tied(answer, mention):
+        if (volunteered and not re.fullmatch(_ORDINARY_WORDS, mention["stem"])) or _is_tied(
+            answer, mention
+        ):
             outside = max(0, mention.start() - 1) if mention["quote"] else start
             if answer.is_own(outside) and not leads_to_speaker(answer, end):
                 yield answer.mask(
@@ -111,7 +113,8 @@ def _spellings(model: str, origin: Origin | None) -> tuple[tuple[str, ...], str]
     """Text of which every mention of this model or its maker holds one, and a mention's pattern."""
     if origin:
         aliases = _aliases()
-        names = [origin.family, *aliases["families"].get(origin.family, ())]
+        family = origin.family.removesuffix(FINE_TUNE)  # which still goes by its base's name
+        names = [family, *aliases["families"].get(family, ())]
         makers = [origin.provider, *aliases["providers"].get(origin.provider, ())]
     else:
         first = compiled(r"[^\W\d_]{3,}").match(model.rpartition("/")[2])
