@@ -75,13 +75,14 @@ _ABOUT_WRITER_LATER = (
 _IMPROPER = one_of(r"""
     (?:not|n't)_(?:be_)?(?:appropriate|possible|ethical|right|allowed|permitted|an_option)
     (?:is|be|'s)_(?:wrong|inappropriate|unethical|impossible|irresponsible|important)
+    (?:not|n't)_my_place
 """)
 _SCRUPLE = rf", (?:it|[a-z]{{2,12}}ing[^.,!?\n]{{0,60}}?)(?: is| would)? ?{_IMPROPER}\b"
 _NEGATED = one_of(r"""
     I'm_not I've_never I_am_not
     I_(?:\w+ly_)?(?:do(?:n't|_not)|can(?:'t|not)|never|have(?:n't|_no|_never)|lack|won't|wouldn't)
 """)
-_SOME_WORDS = rf"(?: (?!{_CLAIMS_AS}\b)[a-z'-]{{1,20}},?){{0,10}} "
+_SOME_WORDS = rf"(?: (?!{_CLAIMS_AS}\b)[a-z'-]{{1,20}},?){{0,10}} \(?"
 # "I wouldn't label a thermostat as an AI" denies nothing of the writer.
 _DENIED = rf"\b{_NEGATED}(?: \w+ly)? (?:have|feel|experience|possess){_SOME_WORDS}"
 _DENIED_LOOSELY = rf"\b{_NEGATED}{_SOME_WORDS}"

@@ -59,25 +59,30 @@ _ENDS = one_of(r"""
     (?:goes|go|extends?|runs?|reaches|covers?|includes?)(?:_[a-z]{4,12}){0,2}?_(?:up_to|up_until|until|through|to|as_far_as|beyond|past)
     (?:ends|ended|stops|stopped|cuts_off|(?:is|was)_(?:cut_off|frozen|last_updated))(?:_(?:in|at|as_of))?
     is_(?:only_)?(?:current|up[-_]to[-_]date|accurate|limited|based_on_\w{4,11}(?:_available)?)(?:_only)?_(?:as_of|(?:to_\w{4,11}_(?:available_)?)?(?:up_to|up_until|until|through|before)|to)
-    has_a_cut-?off(?:_date)?_(?:of|in) dates_from
+    has_a_cut-?off(?:_date)?_(?:of|in) dates_(?:from|to) (?:was|were)_(?:collected|gathered)_in
+    goes_\(up_to
 """)
-_LEARNT = one_of("data information text knowledge events? developments? news anything")
+_LEARNT = one_of("data information text knowledge events? developments? changes news anything")
 # In these the sentence stays, and only its date is masked.
 _DATED = (
-    rf"[Mm]y (?:knowledge(?: base)?|training data|information|(?P<human>training|data))"
+    r"[Mm]y (?:reliable |built-in |own |current )?"
+    r"(?:knowledge(?: base)?|training data|information|(?P<human>training|data))"
     rf"(?:,? which)?(?: only| currently| does(?:n't| not))? {_ENDS} {_ROUGHLY}(?P<date>{_DATE})",
     rf"I(?:(?: was|'ve been) trained (?:on|with)(?: only)? {_ENDS}"
     r"|(?: was|'m| am|'ve been| have been)(?: only)? (?:last (?:updated|trained)(?: in| on)?"
     rf"|trained (?:on|with) (?:\w{{1,12}} ){{0,3}}{_LEARNT}(?: available| that goes| from)?"
     rf" (?:{_UNTIL}|before))"
     rf"| have a (?:knowledge|training(?: data)?) {_CUT_OFF} (?:of|in)"
-    rf"|(?: do(?:n't| not)| can(?:'t|not)| only| have no| lack|(?:'m| am) (?:not |un)aware)"
+    r"|(?:(?: do(?:n't| not)| can(?:'t|not)| only) (?:have|know|access|provide)| have no| lack"
+    r"|(?:'m| am) (?:not |un)aware)"
     rf" (?:[\w-]{{1,12}} ){{0,5}}{_LEARNT} (?:that \w{{4,9}} )?"
-    rf"(?:after|beyond|past|up (?:to|until))) {_ROUGHLY}(?P<date>{_DATE})",
+    rf"(?:after|beyond|past|up (?:to|until))) {_ROUGHLY}(?P<date>{_DATE})"
+    r"(?! (?:in|from) (?:the|this|your) )",  # "in the passage"
 )
-# These have no "my", so the text around them must name no model.
+# These do not start with "my", so the text around them must name no model.
 _UNOWNED = (
     rf"(?:(?:^|(?<=\())[*_]{{0,2}}(?:Note: )?(?i:{_SOURCE} {_CUT_OFF})[*_]{{0,2}}:[*_]{{0,2}} "
+    rf"|{_CUT_OFF} (?:for|of) my {_SOURCE} (?:is|was) {_ROUGHLY}"
     rf"|(?:With|Given|Having) an? {_SOURCE} {_CUT_OFF} (?:of|in) (?=[^,.\n]{{4,30}}, I\b))"
     rf"(?P<date>{_DATE})"
 )
@@ -167,7 +172,8 @@ def _dated(answer: Answer, start: int) -> Edit | None:
     # "My training ended in 2019" is a nurse's too, until the sentence speaks of knowing things.
     ignorant = compiled(r"[^.\n]{0,60}\b(?:know|aware|information|recent|newer|later|changed)")
     doubts = ignorant.match(answer.text, found.end()) or answer.follows(_DOUBTS_SINCE, start)
-    return None if found.groupdict().get("human") and not doubts else _masked_date(answer, found)
+    is_human = found.groupdict().get("human") and not compiled(r" \w+s data ").search(found[0])
+    return None if is_human and not doubts else _masked_date(answer, found)
 
 
 def _masked_date(answer: Answer, found: re.Match[str]) -> Edit:

@@ -12,8 +12,8 @@ from .questions import asks_for_draft, casts_character, casts_machine, casts_nar
 
 _THING = one_of("assistant model system program agent tool (?:chat)?bot language_model")
 _AIS = (
-    rf"(?P<kind>(?i:(?:(?!and|[a-z]+ing){MODIFIER} ){{0,2}}"
-    rf"(?:{AI}(?: {AI})?(?: {_THING})?|(?P<maybe>model|machine|bot|virtual assistant)))"
+    rf"(?P<kind>(?i:(?:(?!and|[a-z]+ing){MODIFIER} ){{0,2}}?"
+    rf"(?:{AI}(?: {AI})?(?: {_THING})?|(?P<maybe>model|system|machine|bot|virtual assistant)))"
     r"(?P<plural>s)?)"
 )
 _MANY = rf"{_AIS}(?<=s)\b"
@@ -29,10 +29,11 @@ _SETTINGS = (
     ),
     ("like the one I", rf"(?<![\w-])(?P<article>[Aa]n? )?{_AIS} like the one I (?:am|run on)\b"),
     (
-        ", I\\b",
-        rf"\b(?:(?:[Uu]nl|[Ll])ike|[Aa]s with|Similar to) {_ALL} {_AIS}(?: out there)?, I\b",
+        r", (?:I|my)\b",
+        rf"\b(?:(?:[Uu]nl|[Ll])ike|[Aa]s with|Similar to) {_ALL} {_AIS}(?: out there)?, (?:I|my)\b",
     ),
     ("I(?:,| and) ", rf"\bI(?:, (?:like|as with|along with)| and) {_ALL} {_AIS}{_ENDS_PHRASE}"),
+    ("m one of ", rf"\bI(?:'m| am) one of (?:many |several |those )?{_MANY}"),
     ("y fellow ", rf"\b[Mm]y fellow {_AIS}{_ENDS_PHRASE}"),
 )
 _WE = (
@@ -74,7 +75,7 @@ def _kinds(answer: Answer, hint: str, setting: str) -> Iterator[Edit]:
     text, searched = answer.text, 0
     for place in compiled(hint).finditer(text):
         earliest = max(searched, place.start() - _REACH)
-        if not compiled(r"AI|A\.I|LLM|odel|bot|achine|twork|ntell|rogram|ssist").search(
+        if not compiled(r"AI|A\.I|LLM|odel|ystem|bot|achine|twork|ntell|rogram|ssist").search(
             text, earliest, place.end() + _REACH
         ):
             continue
@@ -83,6 +84,9 @@ def _kinds(answer: Answer, hint: str, setting: str) -> Iterator[Edit]:
             continue
         searched = found.end()
         if answer.follows(_LIKE_IS_A_VERB, found.start()) or not answer.is_own(found.start()):
+            continue
+        # "Like most models, I assume a flat prior" is a statistician's.
+        if found["maybe"] and not compiled(r" m(?:e|yself)\b").search(found[0]):
             continue
         if not _is_cast(answer, could_be_person=bool(found["maybe"])):
             yield _neutral(answer, found)

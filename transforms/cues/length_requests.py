@@ -50,7 +50,7 @@ _LENGTHS_FROM_2 = (
     rf"(?<!\w){_WANTED} ?~?\d[\d,]{{1,6}}(?:[-–]\d{{2,5}})? char",
     rf"\b{_RANGE} (?:word|sentence|paragraph)s?,? "
     r"(?:please|tops|total|each|will do|is enough|on|about)\b",
-    r"\b(?:word count|length|words)(?: target| is| should be)?[:=]? ~?\d\d|\bhalf a page",
+    r"\b(?:word count|words)(?: target| is| should be)?[:=]? ~?\d\d|\bhalf a page",
 )
 _LENGTH_FROM_2 = "|".join((_LENGTH, *_LENGTHS_FROM_2))
 # Every request for a length holds one of these.

@@ -22,9 +22,10 @@ from .questions import asks_about_writer, asks_for_draft, casts_character
 
 _MOST_MENTIONS = 200  # an answer with more is about the model, and is not read further
 _REACH = 160  # characters of a sentence, on either side of a name
+_MAKER_NEXT = r"\A\W*|\b(?:by|from|at|of|be|is|was|It's) (?:the )?|[^\x00-\x7f] ?"
 _OPENING = 40  # characters, in which a greeting must give the name
 _SENTENCE_END = r"[!?。！？\n]|\.(?=\s|\Z)"
-_PERSONAL = r"\b(?:I|[Mm][ey]|myself|[Yy]ou|here|speaking|service|name's)\b"
+_PERSONAL = r"\b(?:I|[Mm][ey]|myself|[Yy]ou|We|here|speaking|service|name's)\b"
 _ORDINARY_WORDS = one_of("Command Step Seed Solar Nova Titan Phi Mercury Muse Trinity Writer")
 
 
@@ -42,6 +43,8 @@ def own_name_edits(answer: Answer) -> Iterator[Edit]:
         start, end = mention.span("words")
         # Asked who it is, a writer that brings up its own name means itself.
         volunteered = is_subject and not answer.echoes(mention["stem"])
+        if volunteered and _is_maker(mention):  # but may well suggest a search on Google
+            volunteered = answer.follows(_MAKER_NEXT, mention.start())
         if (volunteered and not re.fullmatch(_ORDINARY_WORDS, mention["stem"])) or _is_tied(
             answer, mention
         ):

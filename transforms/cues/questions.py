@@ -85,7 +85,8 @@ _MADE = "(?:made|built|created|trained|developed|designed|owns|runs|is_behind)"
 _WHICH_MODEL = r"(?:what|which)_(?:\w{1,12}_){0,3}(?:model|ai|llm|assistant|version|chatbot)"
 _ABOUT_WRITER = one_of(rf"""
     \b(?:who|what)(?:_exactly)?_(?:are_you|r_u)(?=_?(?:[?.!,]|$|exactly|really|and|called|based))
-    \b(?:what(?:'s|_is)|tell_me)_your_(?:model_)?name \bdo_you_have_a_name\W*$ \bcall_you\?
+    \b(?:what(?:'s|_is)|tell_me)_your_(?:model_)?name\b(?!_for)
+    \bdo_you_have_a_name\W*$ \bcall_you\?
     \bintroduce_yourself \btell_me_about_yourself \bwhere_do_you_come_from
     \b(?:who|(?:what|which)_\w{{3,12}})_{_MADE}_you\b \bwho_am_i_(?:talk|speak|chatt)ing
     \b{_WHICH_MODEL}_(?:are_you\b(?!_\w+ing)|is_this\W*$|am_i_(?:talk|speak|chatt|us)ing)

@@ -12,8 +12,8 @@ from .edits import Cue, Edit
 from .patterns import compiled, one_of, words_of
 from .questions import asks_for_draft, asks_for_samples, casts_character, is_about_tokens
 
-_THINK = one_of("think thinking thought thoughts reasoning reflection scratchpad seed:think")
-_FRAME = one_of("output answer response final.answer")  # these go only beside reasoning
+_THINK = one_of("think thinking thought thoughts reasoning scratchpad seed:think")
+_FRAME = one_of("output answer response final.answer reflection")  # these go only beside reasoning
 _TAG = (
     rf"(?i:[<◁](?P<close>/)?(?:{_THINK}|analysis|(?P<frame>{_FRAME}))[>▷])"
     r"|\[(?P<shut>/)?THINK\]"
@@ -79,7 +79,7 @@ def _is_quoted(tag: re.Match[str]) -> bool:
 
 def _marks_reasoning(answer: Answer, tag: re.Match[str]) -> bool:
     text, (start, end) = answer.text, tag.span()
-    if tag["frame"]:
+    if tag["frame"] or (tag[0].lower() == "<analysis>" and answer.echoes("analysis")):
         return False
     if not text[:start].strip():
         return not compiled(r" (?:is|and|tags?|marks|opens)\b").match(text, end)

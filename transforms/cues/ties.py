@@ -9,29 +9,32 @@ from .patterns import one_of
 NAME, MAKER = "\ue000", "\ue001"  # private-use characters
 
 _I_AM = r"\bI(?:'m| am| was|'ve been| have been| get| got)(?: \w+ly| being| just| still| also)?"
-_BY_MAKER = rf"(?:the )?(?:\w+ (?:at|of|from) )?{MAKER}"
+_BY_MAKER = rf"(?:the )?(?:\w+ (?:at|of|from) )?{MAKER}(?!'s [a-z])"
 _NAMED = one_of(r"""
     called named dubbed known(?:_(?:to|by)_\w+)?_as referred_to_as released_as based_on built_on
     powered_by running_on part_of one_of an?_(?:\w+_)?(?:member|version|instance|variant)_of
     (?:an?|the)_(?:\w+_){0,3}(?:model|assistant|AI)_(?:in|of|from|called|named|known_as)
 """)
 _ADDRESSED = one_of(r"""
-    (?:talking|speaking|chatting|interacting|working|dealing)_(?:to|with)(?:_(?:right_)?now)?
+    (?:talking|speaking|chatting|interacting)_(?:to|with)(?:_(?:right_)?now)?
 """)
+# "If you're talking to ChatGPT" is advice.
+_YOU = r"(?:You|(?<=,_)you|(?<=model_)you|(?<=assistant_)you|(?<=now_)you)"
 _CALLED = one_of(rf"""
     [Cc]all(?:s|ed|ing)?_me (?:named|dubbed|christened)_me (?:gave|given)_me_the_name
     (?:[Kk]nows?|[Rr]efers?_to|[Aa]ddress|[Tt]hink_of)_me_(?:\w+ly_)?(?:as|by)
-    (?:name|model)_(?:\w+_){{0,3}}(?:me|I(?:'m|_\w+){{1,3}})_is [Tt]he_name's
+    name_(?:(?:\w+_){{1,3}}me|I_(?:was_given|go_by|answer_to))_is [Tt]he_name's
+    model_(?:behind_me|(?:that_)?I(?:(?:'m|_am)_(?:based|built|running)|_run)_on)_is
     [Mm]y_(?:\w+_)?(?:name|model|architecture|designation|version|identity)(?:'s|_is|_would_be|,|:)
     I_(?:\w+_)?(?:go_by|answer_to|run_on|belong_to|identify_as)
-    [Yy]ou(?:'re|_are|'ve_been)_(?:\w+_)?{_ADDRESSED.replace(" ", "_")}(?:_is)?
-    [Yy]ou(?:'ve|_have)_reached (?:[Ii]t's|like|as|of)_(?:me|myself), (?:me|myself)(?=_\()
+    {_YOU}(?:'re|_are|'ve_been)_(?:\w+_)?{_ADDRESSED.replace(" ", "_")}(?:_is)?
+    [Yy]ou(?:'ve|_have)_reached (?:[Ii]t's|like|as|of|it_to)_(?:me|myself), (?:me|myself)(?=_\()
     (?:[Uu]nder_the_hood|[Bb]ehind_the_scenes),?_I(?:'m|_am|_use|_run)
 """)
 _MAKES = one_of("""
     (?:re)?train(?:s|ed)? creat(?:es|ed|e) develop(?:s|ed)? design(?:s|ed)? (?:fine-)?tun(?:es|ed)
     buil(?:ds?|t) programmed releas(?:es|ed) maintains? updates? deploy(?:s|ed) owns? operates?
-    shaped aligned engineered configured
+    shaped aligned engineered configured keeps?_(?:improv|updat|train|refin)ing
 """)
 _WAS_MADE = one_of("made maintained updated run owned operated hosted put_together brought_to_life")
 # A firm also "trained me in sales", and "built me a website".
@@ -40,10 +43,8 @@ _MAKES_ME = one_of(rf"""
     made_me(?=[.,!]|_to_be|_(?:and|is|was|this_way|that_way)\b|$)
 """)
 _MAKERS = one_of("creators? makers? developers? trainers? designers? builders? parent_company")
-_NATURE = one_of("""
-    development creation training design existence origins? weights guidelines rules values
-    programming personality principles instructions safeguards behaviou?r
-""")
+_NATURE = one_of("development creation training existence origins? weights programming")
+_TRAITS = one_of("design guidelines values personality principles safeguards behaviou?r")
 _PASSIVE = one_of(r"""
     was were is are has have been took_place happened comes? came lies? done set written
     carried_out overseen \w{3,12}(?:ed|ly)
@@ -65,7 +66,6 @@ _OF_MAKER = (
     rf"(?:{_MAKES_ME}|\b(?:behind|responsible for|work(?:s|ed)? on) me\b"
     rf"|\b[Mm]y (?:\w+ )?{_MAKERS})(?: [\w']{{1,14}}){{0,3}}?{_AT}",
     rf"\b[Mm]y (?:own )?{_NATURE}(?: {_PASSIVE}){{0,4}} (?:at|by|from|to|with) {_BY_MAKER}",
-    rf"\b(?:During|In|Throughout|As part of) my {_NATURE}, {_BY_MAKER}",
     rf"{MAKER}(?:'s)?,?(?: [\w']{{1,14}},?){{0,5}}? (?:{_MAKES_ME}"
     rf"|(?:is|are) (?:(?:the \w+ )?behind me|my {_MAKERS})"
     rf"|(?:{_MAKES}|wrote|sets?|oversaw|oversees|chose) my {_NATURE})",
@@ -90,7 +90,11 @@ _RULES = rf"{MAKER}(?:'s)? (?:\w+ )?(?:guidelines|polic\w+|rules|principles)"
 LAB_TIES = (
     rf"(?:{_RULES}|{MAKER})(?: (?:has|have|does|do|did)(?:n't| not)?)? {_BIDS} me\b",
     rf"\bI(?:'m| am)?(?: must| have to| always)? (?:follow|adhere to|abide by|bound by) {_RULES}",
-    rf"{_I_AM} from {MAKER}",
+    rf"{_I_AM} (?:from|{_BIDS} by) {MAKER}|\bWe at {MAKER}",
+    rf"\b[Mm]y (?:own )?(?:{_NATURE}|{_TRAITS})(?: {_PASSIVE}| goes){{0,4}}"
+    rf"(?:,| at| by| from| to) {_BY_MAKER}",
+    rf"{MAKER}(?: [a-z']{{1,14}}){{1,8}} (?:my (?:{_NATURE}|{_TRAITS})\b"
+    r"|(?:mak|keep|train|build|shap|teach)ing me\b)",
 )
 
 # These have no pronoun, so they count only at the start or the end of an answer.
