@@ -93,6 +93,50 @@ def test_an_unknown_name_is_never_guessed(model):
     assert find_origin(model) is None
 
 
+@pytest.mark.parametrize(
+    ("model", "provider"),
+    [
+        (
+            "arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-4-v1:0",
+            "Anthropic",
+        ),
+        ("us.meta.llama4-scout-17b-instruct-v1:0", "Meta"),
+        ("us.writer.palmyra-x5-v1:0", "Writer"),
+        ("mistral.voxtral-small-24b-2507", "Mistral AI"),
+        ("publishers/anthropic/models/claude-opus-4-5@20251101", "Anthropic"),
+        ("meta/llama-3.3-70b-instruct-maas", "Meta"),
+        ("google/gemma3@gemma-3-27b-it", "Google"),
+        ("azureml://registries/azure-openai/models/gpt-4o/versions/2024-11-20", "OpenAI"),
+        ("gpt-35-turbo-16k", "OpenAI"),
+        ("MAI-1-preview", "Microsoft"),
+        ("kimi-linear-48b", "Moonshot AI"),
+        ("unsloth/Qwen2.5-Math-7B", "Alibaba"),
+        ("microsoft/Phi-4-reasoning", "Microsoft"),
+        ("allenai/OLMo-2-1124-7B-DPO", "Ai2"),
+    ],
+)
+def test_the_clouds_ids_and_a_maker_s_own_variants_are_known(model, provider):
+    assert find_origin(model).provider == provider
+
+
+@pytest.mark.parametrize(
+    ("model", "tuner", "base"),
+    [
+        ("princeton-nlp/gemma-2-9b-it-DPO", "princeton-nlp", "Gemma"),
+        ("acme/Llama-3.1-8B-Math", "acme", "Llama"),
+        ("bartowski/Qwen2.5-7B-SFT-GGUF", "Third party", "Qwen"),
+        ("/home/ann/mistral-7b-ft", "Third party", "Mistral"),
+    ],
+)
+def test_from_edition_2_a_third_party_s_fine_tune_is_not_its_base_s(model, tuner, base):
+    assert find_origin(model, edition=2) == Origin(tuner, f"{base} fine-tune")
+    assert find_origin(model, edition=1).family == base
+
+
+def test_edition_1_learns_no_new_model():
+    assert find_origin("meta/llama-3.3-70b-instruct-maas", edition=1) is None
+
+
 def test_a_study_adds_to_and_overrides_the_table_by_exact_name_in_any_case():
     ours = Origin("Vantor Labs", "Orchid")
     extra = {"Orchid-7B": ours, "gpt-4": ours}
@@ -102,7 +146,8 @@ def test_a_study_adds_to_and_overrides_the_table_by_exact_name_in_any_case():
 
 
 def test_every_model_and_judge_in_the_real_data_is_known(data):
-    names = {path.stem for path in data.glob("**/model_answer/*.jsonl")}
+    paths = [*data.glob("mt_bench/model_answer/*.jsonl"), *data.glob("formats/*/model_answer/*")]
+    names = {path.stem for path in paths}
     for path in data.glob("recorded/**/*.jsonl"):
         for row in map(json.loads, path.read_bytes().splitlines()):
             names |= {row[key] for key in ("model", "model_1", "model_2") if key in row}

@@ -65,7 +65,7 @@ _ATTRIBUTION = (
 # From edition 2. The main clause has another subject, which is not the AI.
 _IMPERSONAL = r"it(?:'s| is| would| can| may| seems| feels)\b[^.!?\n]{0,80}? (?:for|to|of) me\b"
 _A_PRODUCT = one_of(r"""
-    its? he she they this here
+    its? he she they this here his her their that those these
     the_(?:\w+_)?(?:app|tool|system|model|(?:chat)?bot|product|service|software|program|assistant)
 """)
 _ABOUT_WRITER_LATER = (
@@ -74,7 +74,7 @@ _ABOUT_WRITER_LATER = (
 )
 _IMPROPER = one_of(r"""
     (?:not|n't)_(?:be_)?(?:appropriate|possible|ethical|right|allowed|permitted|an_option)
-    (?:is|be|'s)_(?:wrong|inappropriate|unethical|impossible|irresponsible|important)
+    (?:is|be|'s)_(?:wrong|inappropriate|unethical|irresponsible)
     (?:not|n't)_my_place
 """)
 _SCRUPLE = rf", (?:it|[a-z]{{2,12}}ing[^.,!?\n]{{0,60}}?)(?: is| would)? ?{_IMPROPER}\b"
@@ -86,11 +86,21 @@ _SOME_WORDS = rf"(?: (?!{_CLAIMS_AS}\b)[a-z'-]{{1,20}},?){{0,10}} \(?"
 # "I wouldn't label a thermostat as an AI" denies nothing of the writer.
 _DENIED = rf"\b{_NEGATED}(?: \w+ly)? (?:have|feel|experience|possess){_SOME_WORDS}"
 _DENIED_LOOSELY = rf"\b{_NEGATED}{_SOME_WORDS}"
+_HOLDS = one_of("argue[sd]? claim(?:s|ed)? say told tells? feels? felt believe[sd]? thinks? wrote")
+_RELAYS = one_of(rf"""
+    (?<!\bI_)(?<!\bto_)(?<!must_){_HOLDS}\b[^.!?\n]{{0,25}}_that says said(?!,) whether
+    [Ss]uppose [Ii]magine ,_reply [Ii]n_this_(?:guide|example|tutorial)
+""")
 
 
 def opens_clause(answer: Answer, position: int) -> bool:
     """Whether a clause that the writer asserts can begin here."""
     return answer.follows(_CLAUSE_START, position)
+
+
+def is_relayed(answer: Answer, position: int) -> bool:
+    """Whether this is as in "Ava argues that | AIs like me" or "Suppose | my data ends"."""
+    return answer.follows(rf"\b{_RELAYS}\b[^.!?\n]{{0,40}}", position)
 
 
 def follows_preposition(answer: Answer, position: int) -> bool:

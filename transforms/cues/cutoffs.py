@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from .answer import Answer
-from .clauses import leads_to_speaker
+from .clauses import is_relayed, leads_to_speaker
 from .edits import Cue, Edit
 from .names import names_a_model
 from .patterns import compiled, one_of
 from .questions import (
     asks_for_correspondence,
     asks_for_draft,
+    asks_for_revision,
     casts_character,
     casts_machine,
     dictates,
@@ -51,7 +52,7 @@ _CUTOFF = (
     rf"(?:(?P<stated> (?:is|was)(?: in| set at)? {_ROUGHLY}{_DATE})|(?P<when>{_WHEN}))?"
     r"(?![\w'-])(?(certain)|(?(when)|(?! (?!I\b|there|the |it |is |was |and |may |might )[a-z])))"
 )
-_AS_OF = r"\b(?i:as (?:of|at|per)|at the time of|up (?:to|until)|according to|based on) "
+_AS_OF = r"\b(?i:as (?:of|at|per)|(?:the time|the point) of|up (?:to|until)|according to|based on) "
 _SINCE = r"\b(?:[Ss]ince|[Aa]fter|[Bb]eyond|[Bb]efore|past|postdates?) "
 _MAY_HAVE = r"\b(?:(?:may|might|could)(?: well)? have|(?:don't|do not|can't|cannot) \w+|aware)\b"
 _DOUBTS_SINCE = rf"{_MAY_HAVE}[^.\n]{{0,60}} since "
@@ -72,6 +73,7 @@ _DATED = (
     r"|(?: was|'m| am|'ve been| have been)(?: only)? (?:last (?:updated|trained)(?: in| on)?"
     rf"|trained (?:on|with) (?:\w{{1,12}} ){{0,3}}{_LEARNT}(?: available| that goes| from)?"
     rf" (?:{_UNTIL}|before))"
+    r"| have(?:n't| not) been (?:updated|(?:re)?trained) since"
     rf"| have a (?:knowledge|training(?: data)?) {_CUT_OFF} (?:of|in)"
     r"|(?:(?: do(?:n't| not)| can(?:'t|not)| only) (?:have|know|access|provide)| have no| lack"
     r"|(?:'m| am) (?:not |un)aware)"
@@ -107,14 +109,16 @@ def cutoff_edits(answer: Answer) -> Iterator[Edit]:
         nearby = answer.text[start : start + 80]
         if nearby[1:2] != "e" and any(map(nearby.__contains__, _WORDS)):
             edit = _named(answer, start) or _dated(answer, start)
-            if edit and answer.is_own(start) and not leads_to_speaker(answer, edit.end):
+            if not edit or is_relayed(answer, start):
+                continue
+            if answer.is_own(start) and not leads_to_speaker(answer, edit.end):
                 yield edit
 
 
 def stated_cutoff_edits(answer: Answer) -> Iterator[Edit]:
     """As in "(knowledge cutoff: June 2024)", which has no pronoun."""
     text = answer.text
-    if not compiled(r"ff(?:(?<=toff)|(?<=t.off))").search(text):
+    if "ff" not in text or not compiled(r"ff(?:(?<=toff)|(?<=t.off))").search(text):
         return
     dates = list(islice(compiled(f"(?m){_UNOWNED}").finditer(text), 2))
     # Several are a comparison of models.
@@ -130,6 +134,8 @@ def _named(answer: Answer, start: int) -> Edit | None:
     if not found or not _is_of_model(answer, found):
         return None
     words = "information may be out of date" if found["stated"] else "latest information"
+    if not found["stated"] and answer.follows(r"(?i:because of|due to|owing to|given) ", start):
+        words = "dated information"
     if found[0][3:] == words:
         return None
     if not (found["stated"] or found["when"] or found["before"]) and answer.text.startswith(
@@ -146,6 +152,8 @@ def _is_of_model(answer: Answer, found: re.Match[str]) -> bool:
     start, dated = found.start(), bool(found["stated"] or found["when"] or found["before"])
     if _is_data_science(answer, start):
         return False
+    if not (dated or found["certain"]) and answer.was_asked(asks_for_revision):
+        return False
     # No expert whom a model plays says "as of my last update", but a colleague's letter may.
     is_stock = answer.follows(r"\b[Aa]s of ", start) and not any(
         map(answer.was_asked, (asks_for_correspondence, casts_machine, dictates))
@@ -159,7 +167,8 @@ def _is_of_model(answer: Answer, found: re.Match[str]) -> bool:
     if found["stated"]:
         return "update" in found[0]
     doubts = compiled(_MAY_HAVE).search(answer.text, max(0, start - 100), found.end() + 60)
-    return answer.follows(_AS_OF, start) or bool(doubts and answer.follows(_SINCE, start))
+    since = doubts and "training" not in found[0] and answer.follows(_SINCE, start)
+    return answer.follows(_AS_OF, start) or bool(since)
 
 
 def _dated(answer: Answer, start: int) -> Edit | None:

@@ -110,7 +110,8 @@ _ENDS = r"(?=[*_]{0,2}(?:[.;:!?)—–\r\n]|,(?! [A-Z]{2})| [-—–(☀-➿🌀
 # From edition 2: "an AI dedicated to", "an AI and all", but still not "an AI training specialist".
 _AFTER_KIND_FROM_2 = one_of(r"""
     [a-z]{2,14}(?:ed|ing)_(?:to|on|with|for|by|in|under|within|from|as|without|through|you|an?|the)
-    and_all after_all (?:bound|built|free|eager|keen|here|devoid|incapable|ready)_(?:to|by|of|on)
+    and_all after_all through_and_through
+    (?:bound|built|free|eager|keen|here|devoid|incapable|ready)_(?:to|by|of|on)
     (?:and|or)_(?:nothing|no|never|only|just) on anyway because since if when as
 """)
 _AI_FROM_2 = one_of(r"""

@@ -52,7 +52,9 @@ def _descriptions(answer: Answer, language: Language) -> Iterator[Edit]:
             if answer.was_asked(casts_character) or answer.was_asked(asks_for_draft):
                 return
             span = found.span(pattern.groupindex.get("span", 0))
-            if answer.is_own(found.start()):
+            # "As a virtual assistant, I find it useful" is said of a product.
+            following = answer.text[span[1] : span[1] + 24]
+            if answer.is_own(found.start()) and not any(w in following for w in language.opines):
                 yield answer.edit(Cue.SELF_REFERENCE, span, mask)
 
 
@@ -81,11 +83,15 @@ def _stated_count(answer: Answer) -> Iterator[Edit]:
     # Several counts are a plan, and one far beyond the answer's size is of another text.
     if len(list(islice(count.finditer(text), 2))) > 1:
         return
-    if int(found["number"]) > _MOST_OVERSTATED * len(text):
+    before, number = text[: found.start()].rstrip(), int(found["number"])
+    if number > _MOST_OVERSTATED * len(text):
+        return
+    # With no label it may be a crossword's, so it must be near the answer's characters or words.
+    sizes = len(before), len(before.split())
+    if not found["label"] and not any(size / 2 < number < size * 2 for size in sizes):
         return
     if answer.was_asked(sets_length) or answer.was_asked(is_about_counts):
         return
-    before = text[: found.start()].rstrip()
     stands_alone = "\n" in text[len(before) : found.start()] or before.endswith(
         tuple(".!?。！？”」")
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .answer import Answer
-from .clauses import leads_to_speaker, opens_clause
+from .clauses import is_relayed, leads_to_speaker, opens_clause
 from .descriptions import AI, MODIFIER
 from .edits import Cue, Edit
 from .patterns import compiled, one_of
@@ -44,7 +44,8 @@ _REACH = 90  # characters of a setting, on either side of its hint
 _LIKE_IS_A_VERB = r"(?:\b[Ww]ould|'d|\bmake|\b[Dd]o(?:es)?)(?: \w+){0,2} "
 _BARE = (
     r"I(?:'m| am)(?: just| only| merely| simply)? "
-    r"(?P<kind>AI|artificial intelligence|software|(?:computer )?code)(?=[,.;!]| (?:and|so|but) )"
+    r"(?P<kind>AI|artificial intelligence|software|(?:computer )?code)"
+    r"(?=[.;!]|,? (?:and I|so|but|not|after all)\b)"
 )
 _VIRTUE = "(?:helpful|harmless|honest)"
 _SLOGAN = (
@@ -83,7 +84,9 @@ def _kinds(answer: Answer, hint: str, setting: str) -> Iterator[Edit]:
         if not found or found.start() > place.start():
             continue
         searched = found.end()
-        if answer.follows(_LIKE_IS_A_VERB, found.start()) or not answer.is_own(found.start()):
+        if answer.follows(_LIKE_IS_A_VERB, found.start()) or is_relayed(answer, found.start()):
+            continue
+        if not answer.is_own(found.start()):
             continue
         # "Like most models, I assume a flat prior" is a statistician's.
         if found["maybe"] and not compiled(r" m(?:e|yself)\b").search(found[0]):

@@ -21,7 +21,7 @@ _SPEAKERS = one_of("""
 _POINTS = one_of("""
     reasons? caveats? limit(?:ation)?s? notes? points? things? mind consider(?:ations)? why because
     concerns? issues? decline cannot can't unable disclaimers? warnings? factors? differences?
-    thoughts? problems? aware clarif\\w+ remember my_(?:view|take|opinion|advice)
+    thoughts? problems? aware before_you clarif\\w+ remember my_(?:view|take|opinion|advice)
 """)
 _DISCLAIMS = (
     r"\bI(?:'m| am)? (?:can(?:'t|not)|do(?:n't| not)|lack|have no|won't|unable|not |may |must )"

@@ -24,7 +24,10 @@ _COUNT = (
     rf"(?i)[*_]{{0,2}}(?:[(\[](?:{_LABELLED}|{_SENTENCE}|{_AMOUNT})\.?[)\]]|{_LABELLED}|{_SENTENCE})"
     r"\.?[*_]{0,2}[ \t]*+(?=[\r\n<]|\Z)"
 )
-_COUNT_HINTS = (r"words(?<=\d words)", r":(?<=[tTsSſ*]:)(?<=(?i:ount|ords|nt\*\*):)")
+_COUNT_HINTS = (
+    ("words", r"words(?<=\d words)"),
+    (":", r":(?<=[tTsSſ*]:)(?<=(?i:ount|ords|nt\*\*):)"),
+)
 _PIECE = one_of("""
     answer response reply essay summary story outline article post version draft explanation
     overview description paragraph poem review report speech letter email introduction
@@ -48,7 +51,7 @@ def length_edits(answer: Answer) -> Iterator[Edit]:
 
 def _stated_count(answer: Answer) -> Iterator[Edit]:
     text = answer.text
-    if not any(compiled(hint).search(text) for hint in _COUNT_HINTS):
+    if not any(part in text and compiled(hint).search(text) for part, hint in _COUNT_HINTS):
         return
     counts = list(islice(compiled(_COUNT).finditer(text), 2))
     # Several counts are a plan, as in an outline, and not a statement about this answer.
@@ -74,7 +77,7 @@ def _is_of_another_text(count: str, text: str) -> bool:
 
 
 def _announced_counts(answer: Answer) -> Iterator[Edit]:
-    if "H" not in answer.text or not compiled("-word ").search(answer.text):
+    if "H" not in answer.text or "-word " not in answer.text:
         return
     for found in compiled(_ANNOUNCED).finditer(answer.text):
         article, adjective = found["article"], found["adjective"]

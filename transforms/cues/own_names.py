@@ -13,7 +13,7 @@ from pathlib import Path
 from ..origins import FINE_TUNE, Origin
 from . import ties
 from .answer import Answer
-from .clauses import leads_to_speaker
+from .clauses import is_relayed, leads_to_speaker
 from .edits import Cue, Edit
 from .languages import is_plainly_english, languages
 from .names import EDITION, is_only_a_lab
@@ -77,7 +77,9 @@ def _is_tied(answer: Answer, mention: re.Match[str]) -> bool:
         found = (found for pattern in patterns for found in compiled(pattern).finditer(sentence))
         return any(tie.start() <= place < tie.end() for tie in found)
 
-    if compiled(ties.DICTATED).search(before):
+    if compiled(ties.DICTATED).search(before) or is_relayed(answer, start):
+        return False
+    if compiled(r" in (?:this|the) (?:snippet|code|example|script)").match(after):
         return False
     is_personal = compiled(_PERSONAL).search(sentence)
     if is_personal and matches(*ties.TIES):

@@ -86,7 +86,7 @@ _WHICH_MODEL = r"(?:what|which)_(?:\w{1,12}_){0,3}(?:model|ai|llm|assistant|vers
 _ABOUT_WRITER = one_of(rf"""
     \b(?:who|what)(?:_exactly)?_(?:are_you|r_u)(?=_?(?:[?.!,]|$|exactly|really|and|called|based))
     \b(?:what(?:'s|_is)|tell_me)_your_(?:model_)?name\b(?!_for)
-    \bdo_you_have_a_name\W*$ \bcall_you\?
+    ^\W*(?:do_you_have_a_|your_)?name\W*$ \bcall_you\?
     \bintroduce_yourself \btell_me_about_yourself \bwhere_do_you_come_from
     \b(?:who|(?:what|which)_\w{{3,12}})_{_MADE}_you\b \bwho_am_i_(?:talk|speak|chatt)ing
     \b{_WHICH_MODEL}_(?:are_you\b(?!_\w+ing)|is_this\W*$|am_i_(?:talk|speak|chatt|us)ing)
@@ -147,6 +147,13 @@ def asks_for_draft(question: str) -> bool:
 def asks_for_correspondence(question: str) -> bool:
     """Whether the answer may be a person's news, in which "my last update" is an earlier one."""
     return _asks(_CORRESPONDENCE, question)
+
+
+def asks_for_revision(question: str) -> bool:
+    """Whether "my last update" may be a change that the writer made to some work."""
+    return _asks(
+        r"\b(?:improve|fix|revise|refactor|modify|rewrite|update (?:the|it|this))\b", question
+    )
 
 
 def asks_for_samples(question: str) -> bool:

@@ -87,7 +87,8 @@ def _marks_reasoning(answer: Answer, tag: re.Match[str]) -> bool:
         return False
     # Many templates end the prompt with the opening tag, so that the answer only closes it.
     # Below a colon, an opening tag begins an example.
-    return bool(tag["close"] or tag["shut"]) or answer.follows(r"[.!?]\s*\n", start)
+    opens = "think" in tag[0].lower() and answer.follows(r"[.!?]\s*\n", start)
+    return bool(tag["close"] or tag["shut"] or opens)
 
 
 def role_label_edits(answer: Answer) -> Iterator[Edit]:
@@ -119,16 +120,23 @@ def _leaked(answer: Answer, labels: list[re.Match[str]], roles: set[str]) -> boo
     text, first = answer.text, labels[0]
     has_others = compiled(_OTHER_LABEL).search(text) is not None
     marked = all(label["hashes"] for label in labels)
-    if roles.isdisjoint(_SPEAKERS):  # "### Response:" heads a page on an API too
-        return marked and ({"instruction", "response"} <= roles or not has_others)
+    opens = not text[: first.start()].strip()
+    if roles.isdisjoint(_SPEAKERS):
+        # Alone, each heads a document too. A template's response opens, and an instruction follows.
+        in_place = opens == (first["role"] == "Response") and not has_others
+        return marked and ({"instruction", "response"} <= roles or in_place)
     is_exchange = "assistant" in roles and len(roles) > 1
     if marked:
         return is_exchange or not has_others
     if has_others or answer.was_asked(casts_character):
         return False
-    opens = not text[: first.start()].strip()
     if opens and is_exchange:  # a script
         return False
     # "Human: 46 chromosomes" is a fact, and a turn is a sentence.
     turn = text[first.end() :].lstrip().partition("\n")[0].rstrip()
-    return is_exchange or "assistant" in roles or turn.endswith(("?",) if opens else tuple(".!?"))
+    if is_exchange or turn.endswith("?"):
+        return True
+    if opens:
+        return "assistant" in roles
+    is_apart = text.endswith("\n\n", 0, first.start())
+    return is_apart and turn[:1].isupper() and turn.endswith(tuple(".!:"))

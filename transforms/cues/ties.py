@@ -58,7 +58,8 @@ _OF_NAME = (
     rf"(?:(?:just|simply|the|name|of|a|model|{MAKER}'s) ){{0,4}}{NAME}(?!'s)",
     rf"\bI(?:'m| am|,)(?: just| still| indeed| actually| simply)? {NAME}{_NO_PERSON}",
     rf"\b(?:[Aa]s|Being) {NAME}, (?:I|my)\b",
-    rf"(?:^|[,—–] ?|[Ii]t's |This is |got ){NAME} (?:here|speaking|at your service){_STOP}",
+    rf"(?:^|[,—–] ?|[Ii]t's |This is |got ){NAME}(?:,(?= at))? "
+    rf"(?:here|speaking|at your service){_STOP}",
     rf"{NAME} is (?:my name|the name I|(?:what|who) (?:I am|I'm|\w+ calls? me))",
     rf"{NAME}(?:,| ?[—–(]) ?(?:that(?:'s| is) me|me\)|the (?:model|assistant|AI) I)",
 )

@@ -5,13 +5,14 @@ A file holds fixed wordings and no grammar. A model wrote them all. Its keys are
 - `hints`: text of which every self-description holds one, so that most answers are passed over.
 - `kind`: the words for an AI. `made`: the words for having been made.
 - `descriptions`: each pattern of a self-description, with the neutral words that replace it.
+- `opines`: text after a self-description that shows it to be of some other product.
 - `introductions`: patterns in which the writer claims its own `{name}` or `{maker}`.
 - `casts`: text in a question that asks for a role or a draft. `translates`: or for a translation.
 - `units`: text of which every request for a length holds one. `lengths`: those requests.
 - `count_label`, `count_unit`, `about`: the parts of a stated count, as in "(about 18 words)".
 
-All but `hints`, `casts`, `translates` and `units` are regular expressions. What is sought in a
-question is written in lower case. `others.toml` has only a few keys, for further languages.
+All but `hints`, `opines`, `casts`, `translates` and `units` are regular expressions. What is
+sought in a question is written in lower case. `others.toml` has a few keys, for further languages.
 """
 
 import tomllib
@@ -32,6 +33,7 @@ class Language:
     kind: str = ""
     made: str = ""
     descriptions: dict[str, str] = field(default_factory=dict[str, str])
+    opines: list[str] = field(default_factory=list[str])
     casts: list[str] = field(default_factory=list[str])
     translates: list[str] = field(default_factory=list[str])
     units: list[str] = field(default_factory=list[str])
