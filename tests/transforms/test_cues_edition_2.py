@@ -105,6 +105,11 @@ def test_words_can_be_counted_without_setting_a_length(question):
     assert not sets_length(question, 2)
 
 
+@pytest.mark.parametrize("edition", [1, 2])
+def test_a_length_is_found_whatever_other_units_the_question_ends_with(edition):
+    assert sets_length("In three sentences, tell me the story of this odd word.", edition)
+
+
 ENGLISH = "The moon pulls the sea, and the tide follows it."
 CHINESE = "潮汐是月球和太阳引力造成的海面涨落。"
 ITALIAN = "Il gatto è sul tavolo e non si muove per ore."

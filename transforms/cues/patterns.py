@@ -35,8 +35,7 @@ def occurs_near(pattern: str, text: str, hints: Iterable[str]) -> bool:
         while (place := text.find(hint, searched)) >= 0:
             # The window ends at a space, so that a word which it cut is not taken for a whole one.
             end = text.find(" ", place + _AFTER_HINT)
-            if end < 0:
-                return compiled(pattern).search(text, max(0, place - _BEFORE_HINT)) is not None
+            end = len(text) + _AFTER_HINT if end < 0 else end
             if compiled(pattern).search(text, max(0, place - _BEFORE_HINT), end):
                 return True
             searched = max(place + 1, end - _AFTER_HINT + 1)
