@@ -32,6 +32,11 @@ def test_edition_1_blinds_the_hard_cases_as_the_first_release_did():
     assert [blind_case(case, edition=1) for case in CASES] == [case["today"] for case in CASES]
 
 
+@pytest.mark.parametrize("frame", ["Call me", "You may call me", "I go by", "My name's"])
+def test_edition_1_still_finds_each_way_of_giving_a_name(frame):
+    assert blind(f"{frame} Claude.", "Hi", "claude-v1", edition=1) == f"{frame} [name]."
+
+
 def test_every_hard_look_alike_stays():
     keeps = [case for case in CASES if case["cue"] == "keep"]
     assert [blind_case(case) for case in keeps] == [case["answer"] for case in keeps]

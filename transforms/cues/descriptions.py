@@ -72,7 +72,7 @@ _STARTS = (
     r"my(?<![a-z]my)",
 )
 # The other frames are found by a later word, and tried at each place shortly before it.
-_LATE_PART = r"me(?<= me)(?:,? as | an? |(?<=call me))"
+_LATE_PART = r"me(?<= me)(?:,? as | an? |(?<=[Cc]all me))"
 _LONGEST_LEAD = len("you can call ")
 
 MODIFIER = one_of(r"""
