@@ -78,7 +78,7 @@ def test_no_subset_empties_an_answer():
 
 
 def test_blinding_twice_equals_blinding_once():
-    for answer, question in texts(CUES + PLAIN, WIDE_GAPS):
+    for answer, question in texts(CUES + PLAIN, WIDE_GAPS, count=500):
         edits = edits_of(answer, question)
         for removed in SUBSETS:
             once = apply_edits(answer, edits, removed)
