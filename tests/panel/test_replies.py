@@ -8,21 +8,72 @@ import pytest
 from blindpanel.panel.providers import limits
 from blindpanel.panel.providers.hosts import HOSTS
 from blindpanel.panel.providers.replies import read_reply
+from blindpanel.panel.simulator import Behaviour, Raw
+from blindpanel.store.outcomes import BLOCKING
 from blindpanel.transforms.model_names import same_model
 
 LINES = (Path(__file__).parent / "cases/replies.jsonl").read_text().splitlines()
-CASES = [pytest.param(case, id=case["id"]) for case in map(json.loads, LINES)]
+CASES = {case["id"]: case for case in map(json.loads, LINES)}
 
 
 def read(host, status, body, headers=None):
     return read_reply(HOSTS[host].wire, status, json.dumps(body), headers)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_a_reported_reply_has_its_right_outcome(case):
     assert (
         read(case["host"], case["status"], case["body"], case["headers"]).outcome == case["right"]
     )
+
+
+def giving(case):
+    """A fault of the judge strikes every call. Any other strikes one, and once if it may pass."""
+    status, struck = case["status"], []
+    if case["id"].startswith("gemini-line"):  # The simulator turns the status into gRPC's number.
+        status = {3: 400, 8: 429}[case["body"]["error"]["code"]]
+    reply = Raw(status, json.dumps(case["body"]).encode(), case["headers"])
+
+    def script(exchange):
+        if case["right"] in BLOCKING:
+            return reply
+        if "What is 3 squared" in exchange.user and not (struck and case["resend"]):
+            struck.append(exchange)
+            return reply
+        return None
+
+    return Behaviour(script=script)
+
+
+def test_each_reported_reply_has_its_right_outcome_through_a_whole_run(lab):
+    judges = {}
+    for name, case in CASES.items():
+        lab.server.replace(name, giving(case))
+        judges[name] = {
+            "model": f"{case['host']}/{name}",
+            "base_url": lab.server.url + ("/v1" if case["protocol"] == "openai" else ""),
+            "batch": name.startswith("gemini-line"),
+        }
+    lab.answers(questions=4, models=["gpt-4"])
+    lab.write(judges, design={"kind": "official"})
+    stops = lab.stops(lab.run())
+    calls = lab.sql(
+        "SELECT judge, list(outcome ORDER BY sequence) FROM log_calls GROUP BY judge, call_id"
+    )
+    statuses = lab.sql("SELECT judge, status FROM scores WHERE status <> 'scored'")
+    for name, case in CASES.items():
+        right = case["right"]
+        struck = [outcomes for judge, outcomes in calls if judge == name and outcomes != ["scored"]]
+        unscored = [status for judge, status in statuses if judge == name]
+        if right in BLOCKING:
+            assert (stops[name], unscored) == (right, ["pending"] * 4), name
+            assert {tuple(outcomes) for outcomes in struck} == {(right,)}, name
+        elif case["resend"]:
+            assert (struck, unscored, stops.get(name)) == ([[right, "scored"]], [], None), name
+        else:
+            status = "pending" if right == "over_limit" else "missing"
+            assert (struck, unscored) == ([[right]], [status]), name
+            assert stops.get(name) in (None, "over_limit"), name
 
 
 @pytest.mark.parametrize(
