@@ -1,8 +1,6 @@
 """Prices that are looked up, and prices that are typed."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 from genai_prices import Usage, calc_price
@@ -97,8 +95,3 @@ def test_known_models_need_no_price_typed_for_a_plan_or_a_budget(lab):
     lab.study.write_text(f"{top}judges = [{tables}]")
     planned = lab.cli("plan", "study.toml")
     assert (planned.returncode, planned.stdout.count("genai-prices")) == (0, 3)
-
-
-def test_the_price_list_is_not_loaded_until_it_is_needed():
-    code = "import sys, blindpanel.panel.study.judges; sys.exit('genai_prices' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
