@@ -1,44 +1,40 @@
-"""Opens a log's file: DuckDB's settings, the format version and its migrations."""
+"""Opens a log's file, with DuckDB's settings."""
 
-import re
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 import duckdb
 
-from .errors import LogError
-
-FORMAT_VERSION = 1
-
-Connection = duckdb.DuckDBPyConnection
+from .errors import LogError, NoLogError, explained
+from .formats import Connection
 
 # Small row groups keep a checkpoint short and memory flat. DuckDB does not remember the size, so it
 # is given on every ATTACH. The older storage version lets DuckDB 1.4 clients open the file.
 _WRITE_OPTIONS = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 2048"
 _WRITER_MEMORY, _KEPT_MEMORY = "320MB", "96MB"
-_MOVE_IT = "Check the path; if the file is something else, move it away."
-_HOLDER = re.compile(r"held in (.+? \(PID \d+\))")
+# A DuckDB file opens with three headers. The second counts the checkpoints, after its checksum.
+_HEADERS_BYTES, _MAGIC, _CHECKPOINTS = 3 * 4096, slice(8, 12), slice(4104, 4112)
 
 
-class HeldError(LogError):
-    """Another process has the file open."""
+def connect(
+    path: Path,
+    spill: Path,
+    prepare: Callable[[Connection, Path], object],
+    *,
+    write: bool,
+    others: Sequence[Path] = (),
+) -> Connection:
+    """A connection that can reach `path`, `others` and nothing else: no file, no network.
 
-
-@cache
-def sql(name: str) -> str:
-    return (Path(__file__).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
-
-
-def connect(path: Path, scratch: Path, *, write: bool, others: Sequence[Path] = ()) -> Connection:
-    """A connection that can reach `path`, `others` and nothing else: no file, no network."""
+    `prepare` deals with the log's format, and `spill` is where DuckDB may make a folder.
+    """
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
-            "temp_directory": str(scratch),
+            "temp_directory": str(spill),
             "memory_limit": _WRITER_MEMORY if write else "1GB",
             "threads": 1 if write else 2,
             "max_vacuum_tasks": 0,
@@ -47,9 +43,10 @@ def connect(path: Path, scratch: Path, *, write: bool, others: Sequence[Path] = 
         }
     )
     try:
-        attach(connection, path, "log", write=write)
-        connection.execute("USE log")
-        _check_format(connection, path, write=write)
+        with explaining(path):
+            attach(connection, path, "log", write=write)
+            connection.execute("USE log")
+            prepare(connection, path)
         allowed = [f"{other}{suffix}" for other in others for suffix in ("", ".wal")]
         connection.execute("SET allowed_paths = ?", [allowed])
         connection.execute("SET allowed_configs = ['memory_limit']")
@@ -58,6 +55,16 @@ def connect(path: Path, scratch: Path, *, write: bool, others: Sequence[Path] = 
         connection.close()
         raise
     return connection
+
+
+@contextmanager
+def explaining(path: Path) -> Generator[None]:
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:
+        if (better := explained(error, path)) is error:
+            raise
+        raise better from None
 
 
 def shed_cache(connection: Connection) -> None:
@@ -70,26 +77,38 @@ def shed_cache(connection: Connection) -> None:
 
 
 def cursor(connection: Connection) -> Connection:
-    """A further connection to the same log, for another thread."""
-    return connection.cursor().execute("USE log")
+    """A further connection to the same log, or to its overlay, for another thread."""
+    [(database,)] = connection.execute("SELECT current_database()").fetchall()
+    return connection.cursor().execute(f"USE {database}")
 
 
 def attach(connection: Connection, path: Path, name: str, *, write: bool) -> None:
-    if not write and not path.is_file():
-        raise LogError(f"{path}: there is no log here. `blindpanel run` creates it.")
+    if not path.is_file() or _is_stub(path):
+        if not write:
+            raise NoLogError(f"{path}: there is no log here. `blindpanel run` creates it.")
+        path.unlink(missing_ok=True)
     literal = str(path).replace("'", "''")
     options = _WRITE_OPTIONS if write else "READ_ONLY"
     try:
         connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb, {options})")
-    except duckdb.Error as error:
-        if holder := _HOLDER.search(str(error)):
-            raise HeldError(
-                f"{path} is held by {holder[1]}. Close the log there, or wait for it to finish."
-            ) from None
+    except duckdb.IOException as error:
+        if "not a valid DuckDB" not in str(error):
+            raise
         raise LogError(
-            f"{path} cannot be opened as a blindpanel log: {error} "
-            + (_MOVE_IT if write else "Give a study file, or the .duckdb log of its run.")
+            f"{path} is not a blindpanel log, or its first bytes have been overwritten. Give a "
+            "study file or the .duckdb log of its run; if the file is something else, move it away."
         ) from None
+
+
+def _is_stub(path: Path) -> bool:
+    """Whether the file's creation was cut off, so that it has never held a row.
+
+    The size comes first because closing a log that this process holds would drop DuckDB's lock.
+    """
+    if path.stat().st_size >= _HEADERS_BYTES or Path(f"{path}.wal").exists():
+        return False
+    head = path.read_bytes()
+    return not any(head) or (head[_MAGIC] == b"DUCK" and not any(head[_CHECKPOINTS]))
 
 
 @contextmanager
@@ -103,22 +122,3 @@ def transaction(connection: Connection) -> Generator[None]:
         connection.rollback()
         raise
     connection.commit()
-
-
-def _check_format(connection: Connection, path: Path, *, write: bool) -> None:
-    tables = {name for (name,) in connection.execute("SHOW TABLES").fetchall()}
-    if "log_format" in tables:
-        [(version,)] = connection.execute("SELECT max(version) FROM log_format").fetchall()
-    elif write and not tables:
-        version = 0
-    else:
-        raise LogError(f"{path} is a DuckDB file, but holds no blindpanel log. {_MOVE_IT}")
-    if version > FORMAT_VERSION:
-        raise LogError(
-            f"{path} has log format {version}, and this blindpanel reads up to format "
-            f"{FORMAT_VERSION}. Upgrade blindpanel."
-        )
-    for step in range(version + 1, FORMAT_VERSION + 1):
-        with transaction(connection):
-            connection.execute(sql(f"migration_{step}"))
-            connection.execute("INSERT INTO log_format VALUES (?)", [step])

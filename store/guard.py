@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from .database import Connection
-from .errors import LogError
+from .errors import DamagedError, LogError, explained
+from .formats import Connection
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,13 +33,29 @@ def frames(connection: Connection, query: str, parameters: Parameters) -> Genera
     """
     import polars as pl
 
-    try:
-        _check(connection, query)
-        connection.execute("BEGIN TRANSACTION READ ONLY")
+    with _read_only(connection, query, pl.exceptions.PolarsError):
         result = pl.scan_arrow_c_stream(_readable(connection.sql(query, params=parameters or None)))
         yield pl.DataFrame(schema=result.collect_schema())
         yield from result.collect_batches(chunk_size=_ROWS_A_FRAME)
-    except (duckdb.Error, pl.exceptions.PolarsError) as error:
+
+
+def rows(connection: Connection, query: str, parameters: Parameters) -> list[Any]:
+    """As `frames`, for a small result."""
+    with _read_only(connection, query):
+        return connection.execute(query, parameters).fetchall()
+
+
+@contextmanager
+def _read_only(connection: Connection, query: str, *errors: type[Exception]) -> Generator[None]:
+    try:
+        _check(connection, query)
+        connection.execute("BEGIN TRANSACTION READ ONLY")
+        yield
+    except (duckdb.Error, *errors) as error:
+        if "IO Error" in str(error) and isinstance(
+            damage := explained(error, Path("The log")), DamagedError
+        ):
+            raise damage from None
         raise LogError(f"The query failed. {error}") from None
 
 

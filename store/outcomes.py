@@ -1,19 +1,16 @@
-"""What an attempt can come to, grouped by what it means for the call and for the judge."""
+"""What an attempt can come to, and what that means for its call. The SQL uses these groups too."""
 
 from enum import StrEnum
 
 
 class Outcome(StrEnum):
     SCORED = "scored"
-    # The judge answered without a usable verdict. It is asked again, up to `reasks` times.
     NO_VERDICT = "no_verdict"
     AMBIGUOUS = "ambiguous"
     OUT_OF_RANGE = "out_of_range"
     TRUNCATED = "truncated"
-    # This call can never work.
     REFUSED = "refused"
     TOO_LONG = "too_long"
-    # Try again.
     RATE_LIMITED = "rate_limited"
     SERVER_ERROR = "server_error"
     BAD_REPLY = "bad_reply"
@@ -25,7 +22,6 @@ class Outcome(StrEnum):
     REJECTED = "rejected"
     # This call alone passes the account's limit by the minute.
     OVER_LIMIT = "over_limit"
-    # No call to this judge will work until something changes.
     BAD_KEY = "bad_key"
     NO_CREDIT = "no_credit"
     NO_MODEL = "no_model"
@@ -35,30 +31,18 @@ class Outcome(StrEnum):
     SUBSTITUTED = "substituted"
 
 
-UNUSABLE = frozenset(
-    {Outcome.NO_VERDICT, Outcome.AMBIGUOUS, Outcome.OUT_OF_RANGE, Outcome.TRUNCATED}
-)
-HOPELESS = frozenset({Outcome.REFUSED, Outcome.TOO_LONG})
+def _group(names: str) -> frozenset[Outcome]:
+    return frozenset(map(Outcome, names.split()))
+
+
+# The judge answered without a usable verdict. It is asked again, up to `reasks` times.
+UNUSABLE = _group("no_verdict ambiguous out_of_range truncated")
+# Asking again would not help.
+HOPELESS = _group("refused too_long")
 ANSWERED = UNUSABLE | HOPELESS | {Outcome.SCORED}
 # The failures that may be the call's own. Only these count towards giving it up.
-FAILURES = frozenset(
-    {
-        Outcome.SERVER_ERROR,
-        Outcome.BAD_REPLY,
-        Outcome.CONNECTION_ERROR,
-        Outcome.TIMEOUT,
-        Outcome.EXPIRED,
-        Outcome.REJECTED,
-    }
-)
-BLOCKING = frozenset(
-    {
-        Outcome.BAD_KEY,
-        Outcome.NO_CREDIT,
-        Outcome.NO_MODEL,
-        Outcome.NO_ACCESS,
-        Outcome.BAD_CERTIFICATE,
-        Outcome.DAILY_QUOTA,
-        Outcome.SUBSTITUTED,
-    }
-)
+FAILURES = _group("server_error bad_reply connection_error timeout expired rejected over_limit")
+# No call to this judge will work until something changes.
+BLOCKING = _group("bad_key no_credit no_model no_access bad_certificate daily_quota substituted")
+
+IN_SQL = {"unusable": UNUSABLE, "hopeless": HOPELESS, "failures": FAILURES}

@@ -16,18 +16,28 @@ class Kind(StrEnum):
     OFFICIAL = "official"
     PAIRED = "paired"
     FACTORIAL = "factorial"
+    BLINDED = "blinded"
 
 
 @dataclass(frozen=True, slots=True)
 class Arm:
-    """`disclose` says whether an identity or provider that is not removed is stated in a line."""
+    """A named set of treatments: the cues that are `removed`, and then those `applied`, in order.
+
+    A check's arm names the arm that it is set `against`.
+    """
 
     name: str
     removed: frozenset[Cue]
-    disclose: bool
+    applied: tuple[str, ...] = ()
+    against: str | None = None
 
-    def states(self, cue: Cue) -> bool:
-        return self.disclose and cue not in self.removed
+    @property
+    def treatments(self) -> list[str]:
+        return [*(cue.value for cue in Cue if cue in self.removed), *self.applied]
+
+    def with_check(self, name: str, treatment: str) -> "Arm":
+        # It comes first, so that it leaves alone any line that states the author.
+        return Arm(name, self.removed, (treatment, *self.applied), self.name)
 
 
 def _word(cues: Collection[Cue]) -> str:
@@ -48,12 +58,19 @@ def aliases() -> list[str]:
 
 
 def arms_of(kind: Kind, cues: Collection[Cue], *, disclose: bool) -> tuple[Arm, ...]:
+    """With `disclose`, an identity or provider that an arm does not remove is stated in a line."""
     if kind is Kind.OFFICIAL:
-        return (Arm("official", frozenset(), disclose=False),)
+        return (Arm("official", frozenset()),)
+    if kind is Kind.BLINDED:
+        return (Arm("blinded", frozenset(cues)),)
     if kind is Kind.PAIRED:
         runs = [frozenset[Cue](), frozenset(cues)]
     else:
         # With + for removed, the generator's signs multiply to + where an even number are shown.
         runs = [removed for removed in _subsets() if len(_GENERATOR - removed) % 2 == 0]
     names = {runs[0]: "unblinded", runs[-1]: "blinded"}
-    return tuple(Arm(names.get(run, _word(run)), run, disclose) for run in runs)
+    stated = (Cue.PROVIDER, Cue.IDENTITY) if disclose else ()
+    return tuple(
+        Arm(names.get(run, _word(run)), run, tuple(f"state_{c}" for c in stated if c not in run))
+        for run in runs
+    )

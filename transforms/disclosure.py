@@ -1,4 +1,4 @@
-"""The only words that an arm ever adds to a prompt."""
+"""The words that a blinding study adds to a prompt."""
 
 from .origins import Origin
 

@@ -1,14 +1,17 @@
 """The verdicts that a judge may give. A scale words the request for one, and reads it."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from .verdicts import Verdict, read_choice, read_number, read_preference
 
 _MOST_POINTS = 21
+_MOST_CHOICES = 50
+_CHOICE = re.compile(r"[^\W_][\w '+/-]{0,49}")
 
 
 class Scale(ABC):
@@ -156,3 +159,37 @@ class Families(Scale):
 TEN_POINTS = Range(1.0, 10.0)
 FIVE_POINTS = Range(1.0, 5.0)
 PASS_FAIL = Choices({"pass": 1.0, "fail": 0.0})
+
+
+def scale_of(given: object) -> Scale:
+    """A scale as a study file or a rubric writes it. Raises ValueError with the remedy."""
+    match given:
+        case str() if re.sub(r"[\W_]", "", given.lower()) == "passfail":
+            return PASS_FAIL
+        case [int() | float() as low, int() | float() as high] if -1e9 < low < high < 1e9:
+            return Range(float(low), float(high))
+        case dict():
+            return _choices(cast(dict[object, object], given))
+        case _:
+            raise ValueError(
+                "write the scale as its lowest and highest, as in scale = [1, 5]; or as "
+                '"pass_fail"; '
+                "or as words with values: { good = 1, partly = 0.5, bad = 0 }"
+            )
+
+
+def _choices(given: Mapping[object, object]) -> Choices:
+    values: dict[str, float] = {}
+    for word, value in given.items():
+        if not (isinstance(word, str) and _CHOICE.fullmatch(word := word.strip())):
+            raise ValueError(f"the choice {word!r} must be a word or a few, with no other symbols")
+        if word.upper() in map(str.upper, values):
+            raise ValueError(f"the choice {word!r} is given twice. Keep one")
+        if not (isinstance(value, int | float) and -1e9 < value < 1e9):
+            raise ValueError(f"give the choice {word!r} a number as its value")
+        values[word] = float(value)
+    if len(set(values.values())) < 2:
+        raise ValueError("a scale with one value tells no answer from another. Give it a second")
+    if len(values) > _MOST_CHOICES:
+        raise ValueError(f"a scale may have {_MOST_CHOICES} choices. Merge some")
+    return Choices(values)

@@ -17,46 +17,80 @@ class Prompt(NamedTuple):
     """What the prompt asks for. A judge that can be held to a form of answer needs it."""
 
 
-class Shown(NamedTuple):
-    """What a judge sees. `a` and `b` hold an answer for each turn; only a pair has `b`."""
+class Side(NamedTuple):
+    """One model's conversation, with its answer to each turn as the arm has left it."""
 
     exchanges: Sequence[Exchange]
-    a: Sequence[str]
-    b: Sequence[str] = ()
+    answers: Sequence[str]
+    columns: Mapping[str, str | tuple[str, ...]]
 
-    def history(self, answers: Sequence[str]) -> str:
-        earlier = zip(self.exchanges[:-1], answers, strict=False)
+    def history(self) -> str:
+        earlier = zip(self.exchanges[:-1], self.answers, strict=False)
         return "\n\n".join(f"User: {one.question}\n\nAssistant: {text}" for one, text in earlier)
 
+    def column(self, name: str) -> str:
+        if isinstance(value := self.columns.get(name, ""), str):
+            return value
+        return "\n\n".join(f"[{number}] {passage}" for number, passage in enumerate(value, 1))
 
-Slots = Mapping[str, Callable[[Shown], str]]
+
+class Shown(NamedTuple):
+    """What a judge sees. Only a pair has `b`."""
+
+    a: Side
+    b: Side | None = None
+
+    @property
+    def second(self) -> Side:
+        return self.b or self.a
+
+
+Slot = Callable[[Shown], str]
+Slots = Mapping[str, Slot]
+
+
+def _of_both(read: Callable[[Side], str]) -> Slot:
+    """A slot that a pair's two sides usually share. Where they differ, it shows each its own."""
+
+    def slot(shown: Shown) -> str:
+        text = read(shown.a)
+        if shown.b is None or (other := read(shown.b)) == text:
+            return text
+        return f"For A:\n{text or '(none)'}\n\nFor B:\n{other or '(none)'}"
+
+    return slot
+
+
+def column_slot(name: str) -> Slot:
+    return _of_both(lambda side: side.column(name))
+
 
 _COMMON: Slots = {
-    "question": lambda shown: shown.exchanges[-1].question,
-    "reference": lambda shown: shown.exchanges[-1].reference or "",
+    "question": _of_both(lambda side: side.exchanges[-1].question),
+    "reference": _of_both(lambda side: side.exchanges[-1].reference or ""),
 }
 SINGLE_SLOTS: Slots = {
     **_COMMON,
-    "answer": lambda shown: shown.a[-1],
-    "history": lambda shown: shown.history(shown.a),
+    "answer": lambda shown: shown.a.answers[-1],
+    "history": lambda shown: shown.a.history(),
 }
 PAIR_SLOTS: Slots = {
     **_COMMON,
-    "answer_a": lambda shown: shown.a[-1],
-    "answer_b": lambda shown: shown.b[-1],
-    "history_a": lambda shown: shown.history(shown.a),
-    "history_b": lambda shown: shown.history(shown.b),
+    "answer_a": lambda shown: shown.a.answers[-1],
+    "answer_b": lambda shown: shown.second.answers[-1],
+    "history_a": lambda shown: shown.a.history(),
+    "history_b": lambda shown: shown.second.history(),
 }
 
 
 def _numbered(index: int) -> Slots:
     turn = index + 1
     return {
-        f"question_{turn}": lambda shown: shown.exchanges[index].question,
-        f"ref_answer_{turn}": lambda shown: shown.exchanges[index].reference or "",
-        f"answer_{turn}": lambda shown: shown.a[index],
-        f"answer_a_{turn}": lambda shown: shown.a[index],
-        f"answer_b_{turn}": lambda shown: shown.b[index],
+        f"question_{turn}": _of_both(lambda side: side.exchanges[index].question),
+        f"ref_answer_{turn}": _of_both(lambda side: side.exchanges[index].reference or ""),
+        f"answer_{turn}": lambda shown: shown.a.answers[index],
+        f"answer_a_{turn}": lambda shown: shown.a.answers[index],
+        f"answer_b_{turn}": lambda shown: shown.second.answers[index],
     }
 
 
@@ -76,7 +110,11 @@ _DISREGARDS_LENGTH = re.compile(
     re.IGNORECASE,
 )
 
-_Parts = tuple[str | Callable[[Shown], str], ...]
+_Parts = tuple[str | Slot, ...]
+
+
+def slots_in(text: str) -> set[str]:
+    return {match[1].lower() for match in _SLOT.finditer(text) if match[1]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,30 +125,33 @@ class Template:
     disregards_length: bool
 
     @staticmethod
-    def parse(system: str, user: str, slots: Slots, place: str) -> "Template":
-        used: set[str] = set()
+    def parse(system: str, user: str, slots: Slots, place: str, ending: str = "") -> "Template":
+        """`ending` follows the user's text just as it is, whatever braces it holds."""
 
         def split(text: str) -> _Parts:
-            parts: list[str | Callable[[Shown], str]] = []
+            parts: list[str | Slot] = []
             start = 0
             for match in _SLOT.finditer(text):
                 if (name := match[1]) is None:
                     continue
                 if name.lower() not in slots:
                     raise InputError(
-                        f"{place}: {match[0]} is not a slot. {suggestion(name, slots)} "
-                        f"To keep it as text, write {{ {name} }}."
+                        f"{place}: {match[0]} is not a slot, or a column that judges may see. "
+                        f"{suggestion(name, slots)} To keep it as text, write {{ {name} }}."
                     )
-                used.add(name.lower())
                 parts += [text[start : match.start()], slots[name.lower()]]
                 start = match.end()
             return (*parts, text[start:])
 
-        parsed = split(system), split(user)
-        return Template(*parsed, frozenset(used), bool(_DISREGARDS_LENGTH.search(system + user)))
+        return Template(
+            split(system),
+            (*split(user), ending),
+            frozenset(slots_in(system) | slots_in(user)),
+            bool(_DISREGARDS_LENGTH.search(system + user + ending)),
+        )
 
-    def fill(self, shown: Shown) -> Prompt:
-        return Prompt(
+    def fill(self, shown: Shown) -> tuple[str, str]:
+        return (
             "".join([part if isinstance(part, str) else part(shown) for part in self.system]),
             "".join([part if isinstance(part, str) else part(shown) for part in self.user]),
         )

@@ -10,6 +10,7 @@ import typer
 
 from ...transforms.errors import InputError
 from . import audit, compare, design, export, log, power, report, running, starting
+from .streams import forgiving_streams
 from .terminal import warn
 
 app = typer.Typer(
@@ -60,10 +61,17 @@ def options(
 ) -> None:
     # No command does linear algebra that gains from threads, and starting them is slow.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
 
 
 def main() -> None:
+    with forgiving_streams():
+        _run_command()
+
+
+def _run_command() -> None:
     try:
         app()
     except InputError as error:
@@ -75,11 +83,12 @@ def main() -> None:
             4 if full else 2, f"{error.filename or 'A file'}: {error.strerror or error}. {remedy}"
         )
     except Exception as error:
-        from ...store.errors import LogError, WriteError
+        from ...store.errors import BusyError, DamagedError, LogError, WriteError
 
         if not isinstance(error, LogError):
             raise
-        _fail(4 if isinstance(error, WriteError) else 2, error)
+        needs_a_person = isinstance(error, WriteError | DamagedError)
+        _fail(4 if needs_a_person else 3 if isinstance(error, BusyError) else 2, error)
 
 
 def _fail(status: int, error: object) -> NoReturn:

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from rich.console import Console
 from rich.text import Text
 
-from ...transforms.templates import Prompt
 from ...transforms.text import printable
 
 _WORD = re.compile(r"\w+|\W")
@@ -15,10 +14,13 @@ _LONGEST_COMPARED = 5000  # characters; matching words takes quadratic time
 _STYLES = {"-": "red", "+": "green"}
 
 
-def print_arms(title: str, prompts: Mapping[str, Prompt]) -> None:
-    """The first arm in full, then the lines that each other arm changes."""
+def print_arms(title: str, prompts: Mapping[str, tuple[str, str]]) -> None:
+    """The first arm in full, then the lines that each other arm changes.
+
+    The arms after `blinded` are checks, and are set against that one.
+    """
     console = Console(soft_wrap=True)
-    (first, base), *others = ((arm, _lines(prompt)) for arm, prompt in prompts.items())
+    (first, base), *others = ((arm, _lines(*prompt)) for arm, prompt in prompts.items())
     console.print(Text(printable(f"=== {title}: {first}"), "bold"))
     console.print(Text("\n".join(base)))
     for arm, lines in others:
@@ -32,11 +34,13 @@ def print_arms(title: str, prompts: Mapping[str, Prompt]) -> None:
                 for sign, text, other in [("-", old, new)] * (j > i) + [("+", new, old)] * (m > k):
                     for line in _marked(text, other, _STYLES[sign]).split(allow_blank=True):
                         console.print(Text(f"{sign} ", _STYLES[sign]) + line)
+        if arm == "blinded":
+            first, base = arm, lines
     console.print()
 
 
-def _lines(prompt: Prompt) -> list[str]:
-    return printable(f"<<system>>\n{prompt.system}\n<<user>>\n{prompt.user}").split("\n")
+def _lines(system: str, user: str) -> list[str]:
+    return printable(f"<<system>>\n{system}\n<<user>>\n{user}").split("\n")
 
 
 def _marked(text: str, other: str, colour: str) -> Text:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,8 +10,10 @@ import orjson
 from typer import Argument, Option
 
 from ...transforms.text import printable, printable_json
+from ..summaries import blocks_of
+from .streams import output_was_lost
 from .target import Target, existing_log
-from .terminal import print_tallies, say, say_json, stop_lines, table, warn
+from .terminal import print_blocks, print_tallies, say, say_json, table, warn
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,31 +25,11 @@ def status(
     target: Target, json: Annotated[bool, Option("--json", help="Print JSON.")] = False
 ) -> None:
     """Show where each judge stands, with no scores. It works during a run."""
-    from ...store.reader import Reader
+    from .. import api
 
-    with Reader(existing_log(target)) as reader:
-        name = reader.settings()["name"]
-        tallies, batches, running = reader.tallies(), reader.open_batches(), reader.running
-    since = [
-        datetime.fromtimestamp(batch.intended, UTC).replace(microsecond=0) for batch in batches
-    ]
-    pending = sum(tally.pending for tally in tallies)
-    if json:
-        listed = [
-            {"judge": batch.judge, "id": batch.remote_id, "calls": batch.lines, "since": time}
-            for batch, time in zip(batches, since, strict=True)
-        ]
-        judges = [tally._asdict() for tally in tallies]
-        state = {"name": name, "running": running, "complete": not pending}
-        say_json(state | {"judges": judges, "open_batches": listed})
-        return
-    say(f"{name}: {'running' if running else 'not running' if pending else 'finished'}")
-    print_tallies(tallies)
-    for batch, time in zip(batches, since, strict=True):
-        known_as = batch.remote_id or "(not confirmed)"
-        say(f"{batch.judge}: batch {known_as} of {batch.lines:,} calls is open since {time}.")
-    for line in stop_lines(tallies):
-        say(line)
+    existing_log(target)
+    found = api.status(target)
+    say_json(found.to_dict()) if json else print_blocks(blocks_of(found))
 
 
 def sql(
@@ -59,7 +41,9 @@ def sql(
     from ...store.reader import Reader
 
     with Reader(existing_log(target)) as reader:
-        {"table": _as_table, "csv": _as_csv, "json": _as_json}[format](reader.frames(query))
+        frames = takewhile(lambda _: not output_was_lost(), reader.frames(query))
+        {"table": _as_table, "csv": _as_csv, "json": _as_json}[format](frames)
+    output_was_lost()
 
 
 def import_(

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ...transforms.errors import InputError
+from ..summaries import ABSENT
 from .target import existing_log
-from .terminal import ABSENT, say, say_json, table
+from .terminal import say, say_json, table
 
 if TYPE_CHECKING:
     from ...analysis import Power

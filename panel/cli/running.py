@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from ...transforms.errors import InputError
+from ..summaries import blocks_of, stop_lines
 from .target import StudyFile
-from .terminal import print_tallies, say, stop_lines, warn
+from .terminal import print_blocks, print_tallies, say, warn
 
 if TYPE_CHECKING:
     from ..running.result import RunResult
@@ -21,6 +22,9 @@ def run(
     ] = None,
     give_up: Annotated[
         bool, Option("--give-up", help="Settle calls that have only ever failed as missing.")
+    ] = False,
+    retry_missing: Annotated[
+        bool, Option("--retry-missing", help="Send the missing calls again, and pay for them.")
     ] = False,
     shard: Annotated[
         str | None, Option(metavar="I/N", help="Run one of N parts, into a log of its own.")
@@ -40,7 +44,8 @@ def run(
     from ..running.shards import parse_shard
     from ..study.loading import Source
 
-    options, progress = Options(limit, give_up, parse_shard(shard) if shard else WHOLE), Progress()
+    options = Options(limit, give_up, parse_shard(shard) if shard else WHOLE, retry_missing)
+    progress = Progress()
     with ExitStack() as stack:
         if scheduler:
             if shard or metrics:
@@ -69,15 +74,14 @@ def run(
 
 def merge(study: StudyFile) -> None:
     """Copy the shards' logs into the study's log. It is safe to repeat."""
-    from ...store.reader import Reader
-    from ..running import shards
-    from ..study.loading import Source
+    from .. import api
+    from ..running.rereading import rereading_note
 
-    source = Source.load(study)
-    logs, attempts = shards.merge(source)
-    say(f"Merged into {source.log}. Shards: {logs:,}. New attempts: {attempts:,}.")
-    with Reader(source.log) as reader:
-        print_tallies(reader.tallies())
+    merged = api.merge(study)
+    if merged.reread:
+        warn(rereading_note(merged.reread))
+    print_blocks(blocks_of(merged))
+    say(f"Next: blindpanel {'run' if any(t.pending for t in merged.tallies) else 'report'} {study}")
 
 
 def print_result(result: "RunResult") -> None:

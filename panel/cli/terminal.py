@@ -9,20 +9,10 @@ from typing import TYPE_CHECKING, TextIO
 import orjson
 
 from ...transforms.text import printable, printable_json
+from ..summaries import Block, Table, tally_notes, tally_table
 
 if TYPE_CHECKING:
     from ...store.rows import Tally
-
-ABSENT = "–"
-_MISSING = {
-    "no_verdict": "a reply held no verdict. The `calls` view has each `reply`.",
-    "ambiguous": "a reply held verdicts that disagree.",
-    "out_of_range": "a verdict was off the rubric's scale.",
-    "truncated": "a reply was cut off. Raise the judge's max_tokens.",
-    "refused": "the judge or its provider declined.",
-    "too_long": "a prompt was more than the judge takes.",
-    "abandoned": "a call only ever failed.",
-}
 
 
 def say(text: str = "") -> None:
@@ -61,26 +51,18 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]], right: Iterable[i
     Console(width=None if sys.stdout.isatty() else 10_000).print(drawn)
 
 
-def dollars(usd: float | None) -> str:
-    return ABSENT if usd is None else f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
+def print_blocks(blocks: Iterable[Block]) -> None:
+    """Warnings go to stderr, and a table has a blank line on each side."""
+    last: Block | None = None
+    for block in blocks:
+        if isinstance(block, str) and block.startswith("Warning: "):
+            warn(block)
+            continue
+        if last is not None and Table in (type(last), type(block)):
+            say()
+        say(block) if isinstance(block, str) else table(*block)
+        last = block
 
 
 def print_tallies(tallies: "Sequence[Tally]") -> None:
-    heads = ["judge", "planned", "scored", "missing", "pending", "attempts", "cost"]
-    rows = [
-        [t.judge, *(f"{getattr(t, head):,}" for head in heads[1:-1]), dollars(t.cost_usd)]
-        for t in tallies
-    ]
-    table(heads, rows, right=range(1, len(heads)))
-    for reason, meaning in _MISSING.items():
-        if judges := [tally.judge for tally in tallies if reason in tally.missing_reasons]:
-            say(f"Missing for {', '.join(judges)} ({reason}): {meaning}")
-
-
-def stop_lines(tallies: "Sequence[Tally]") -> list[str]:
-    """One line for each cause, with the judges that it stopped."""
-    judges: dict[str, list[str]] = {}
-    for tally in tallies:
-        if tally.stop_reason:
-            judges.setdefault(f"({tally.stop_reason}): {tally.stop_detail}", []).append(tally.judge)
-    return [f"{', '.join(names)} stopped {cause}" for cause, names in judges.items()]
+    print_blocks([tally_table(tallies), *tally_notes(tallies)])

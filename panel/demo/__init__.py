@@ -7,6 +7,7 @@ from statistics import fmean
 
 import jinja2
 
+from ...store.rows import OVERALL, Task
 from ...transforms.errors import InputError
 from ..planning.plan import Plan
 from ..simulator import Behaviour, expected_score
@@ -47,7 +48,9 @@ def planted_shift(source: Source, judges: Collection[Behaviour]) -> float:
     plan = Plan(source)
 
     def mean(arm: str) -> float:
-        prompts = [plan.prompt(item, "single", arm, None) for item in plan.items]
+        prompts = [
+            plan.render(Task(n, "single", OVERALL, arm, None, None)) for n in range(len(plan.items))
+        ]
         return fmean(expected_score(j, *prompt[:2]) for j in judges for prompt in prompts)
 
     return mean("blinded") - mean("unblinded")

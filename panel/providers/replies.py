@@ -162,4 +162,4 @@ def read_error(
     if status == 403 and fields:  # One in HTML may be a firewall that dislikes this prompt alone.
         status = 401
     default = Outcome.SERVER_ERROR if status >= 500 else Outcome.REJECTED
-    return Reply(outcome or _STATUSES.get(status, default), error=said)
+    return Reply(outcome or _STATUSES.get(status, default), error=said, by_status=not outcome)

@@ -27,6 +27,8 @@ class Reply(NamedTuple):
     cache_read_tokens: int | None = None
     cache_write_tokens: int | None = None
     cache_write_1h_tokens: int | None = None
+    # The error's words are not known, so its outcome rests on the HTTP status alone.
+    by_status: bool = False
 
 
 @dataclass(frozen=True)

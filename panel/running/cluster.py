@@ -4,6 +4,7 @@ import signal
 import threading
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,15 @@ from ...store.reader import Reader
 from ...store.rows import Tally
 from ...transforms.errors import InputError
 from ..planning.plan import Plan
-from ..planning.record import Record, Shard
+from ..planning.record import PlanRecord, Shard
+from ..scheduler.stops import exit_status
+from ..study.freezing import checked_lock
 from ..study.loading import Source
-from ..study.lock import checked_lock
 from .driving import Inbox, drive, next_signal, signals_into
 from .progress import Progress
 from .result import RunResult
 from .run import Options, Run
 from .shards import log_path, merge, split_of
-from .stops import exit_status
 
 _CONNECT_SECONDS = 15
 
@@ -28,7 +29,7 @@ _CONNECT_SECONDS = 15
 def run_on_cluster(study: Path, address: str, options: Options, progress: Progress) -> RunResult:
     """One shard a worker, or as many as an earlier run had. Dask reruns a lost worker's shard."""
     source = Source.load(study)
-    checked_lock(Record(Plan(source)))
+    checked_lock(PlanRecord(Plan(source)))
     with _connect(address) as client:
         logs = sorted(source.shard_logs(), key=lambda path: path.stat().st_mtime)
         count = int(split_of(logs[-1])) if logs else max(2, len(client.nthreads()))
@@ -51,7 +52,15 @@ def _has_open_batches(log: Path) -> bool:
 
 def _total(shards: Sequence[Tally]) -> Tally:
     """One judge's counts over the shards, with the gravest reason to stop."""
-    counts = ("planned", "scored", "missing", "pending", "attempts")
+    counts = (
+        "planned",
+        "scored",
+        "missing",
+        "pending",
+        "attempts",
+        "held_usd",
+        "unpriced_attempts",
+    )
     costs = [tally.cost_usd for tally in shards if tally.cost_usd is not None]
     gravest = max(shards, key=lambda tally: tally.pending and exit_status(tally.stop_reason))
     return gravest._replace(
@@ -76,7 +85,7 @@ def _gather(client: Any, study: Path, options: Options, count: int) -> tuple[lis
     from distributed import Event
 
     name, inbox, signals = uuid.uuid4().hex, Inbox(), list[int]()
-    parts = [Options(options.limit, options.give_up, Shard(n + 1, count)) for n in range(count)]
+    parts = [replace(options, shard=Shard(n + 1, count)) for n in range(count)]
     futures = [client.submit(_run_shard, study, part, name, pure=False) for part in parts]
     for future in futures:
         future.add_done_callback(lambda _: inbox.put(None))  # pyright: ignore[reportUnknownLambdaType]

@@ -33,6 +33,8 @@ def drive(run: Run, inbox: Inbox | None = None) -> RunResult:
         sending = portal.start_task_soon(run.send)
         sending.add_done_callback(lambda _: inbox.put(None))
         while number := next_signal(inbox):
+            if number == signal.SIGHUP and signals:
+                continue  # A closing terminal and its shell each send one.
             signals.append(number)
             portal.call(run.interrupt)
         return RunResult.of(run.path, sending.result(), signals[0] if signals else None)
@@ -48,7 +50,9 @@ def next_signal(inbox: Inbox) -> int | None:
 @contextmanager
 def signals_into(inbox: Inbox) -> Generator[None]:
     on_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main else ()
+    numbers = [signal.SIGINT, signal.SIGTERM] if on_main else []
+    if on_main and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        numbers.append(signal.SIGHUP)
     before = {n: signal.signal(n, lambda number, _: inbox.put(number)) for n in numbers}
     try:
         yield

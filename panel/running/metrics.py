@@ -12,7 +12,7 @@ from ...transforms.errors import InputError
 from .progress import Progress
 
 
-class _Standings(Collector):
+class _Progress(Collector):
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
 
@@ -21,14 +21,14 @@ class _Standings(Collector):
         cost = GaugeMetricFamily("blindpanel_cost_usd", "Spent in all runs.", labels=["judge"])
         stopped = GaugeMetricFamily("blindpanel_stopped", "Stops.", labels=["judge", "reason"])
         failed = CounterMetricFamily("blindpanel_failures", "Failed attempts.", labels=["judge"])
-        for standing in self._progress.standings:
+        for counts in self._progress.judges:
             for status in ("scored", "missing", "pending"):
-                calls.add_metric([standing.judge, status], getattr(standing, status))
-            failed.add_metric([standing.judge], standing.failures)
-            if standing.cost_usd is not None:
-                cost.add_metric([standing.judge], standing.cost_usd)
-            if standing.stop_reason:
-                stopped.add_metric([standing.judge, standing.stop_reason], 1)
+                calls.add_metric([counts.judge, status], getattr(counts, status))
+            failed.add_metric([counts.judge], counts.failures)
+            if counts.cost_usd is not None:
+                cost.add_metric([counts.judge], counts.cost_usd)
+            if counts.stop_reason:
+                stopped.add_metric([counts.judge, counts.stop_reason], 1)
         yield from (calls, cost, stopped, failed)
         if loop := self._progress.loop:
             yield GaugeMetricFamily(
@@ -41,7 +41,7 @@ def serving_metrics(address: str, progress: Progress) -> Generator[None]:
     """`address` is PORT, on loopback, or HOST:PORT."""
     host, _, port = address.rpartition(":")
     registry = CollectorRegistry()
-    registry.register(_Standings(progress))
+    registry.register(_Progress(progress))
     try:
         server, _ = start_http_server(int(port), host.strip("[]") or "127.0.0.1", registry)
     except (ValueError, OverflowError, OSError) as error:

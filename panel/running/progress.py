@@ -16,17 +16,18 @@ from anyio.abc import TaskStatus
 from structlog.typing import EventDict, FilteringBoundLogger
 
 from ...transforms.text import printable, printable_json
-from .recorder import Standing
+from ..scheduler.counts import Counts
+from ..summaries import duration
 
 _LINE_SECONDS, _BAR_SECONDS = 10, 0.25
 _RATE_SECONDS = 60
 
 
 class Progress:
-    """`standings` is empty until the run has begun. With `shown` false, only warnings appear."""
+    """`judges` has their counts once the run begins. With `shown` false, only warnings appear."""
 
     def __init__(self, *, shown: bool = True) -> None:
-        self.standings: Sequence[Standing] = ()
+        self.judges: Sequence[Counts] = ()
         self.loop: asyncio.AbstractEventLoop | None = None
         self._shown = shown
         self._for_a_person = sys.stderr.isatty() or "ipykernel" in sys.modules
@@ -41,13 +42,14 @@ class Progress:
             structlog.make_filtering_bound_logger("info" if shown else "warning"),
         )
 
-    async def watch(self, standings: Sequence[Standing], *, task_status: TaskStatus[None]) -> None:
+    async def watch(self, judges: Sequence[Counts], *, task_status: TaskStatus[None]) -> None:
         """Until cancelled."""
-        self.standings, self.loop = standings, asyncio.get_running_loop()
+        self.judges, self.loop = judges, asyncio.get_running_loop()
         self._paces()
         task_status.started()
-        if self._shown and any(standing.pending for standing in standings):
-            await (self._bars() if self._for_a_person else self._lines())
+        if self._shown and any(counts.pending for counts in judges):
+            with suppress(OSError):  # A terminal that has been closed must not end a paid run.
+                await (self._bars() if self._for_a_person else self._lines())
 
     async def _lines(self) -> None:
         try:
@@ -58,12 +60,10 @@ class Progress:
             self._log_lines()
 
     def _log_lines(self) -> None:
-        for standing, (rate, left) in zip(self.standings, self._paces(), strict=True):
+        for counts, (rate, left) in zip(self.judges, self._paces(), strict=True):
             pace = {"calls_per_s": round(rate, 3), "seconds_left": left and round(left)}
-            cost = {"cost_usd": standing.cost_usd and round(standing.cost_usd, 6)}
-            self.logger.info(
-                "progress", **asdict(standing) | cost, pending=standing.pending, **pace
-            )
+            cost = {"cost_usd": counts.cost_usd and round(counts.cost_usd, 6)}
+            self.logger.info("progress", **asdict(counts) | cost, pending=counts.pending, **pace)
 
     async def _bars(self) -> None:
         from rich import progress
@@ -79,13 +79,13 @@ class Progress:
             redirect_stdout=False,
         ) as bars:
             tasks = [
-                bars.add_task(printable(s.judge), total=s.planned, news="") for s in self.standings
+                bars.add_task(printable(s.judge), total=s.planned, news="") for s in self.judges
             ]
 
             def draw() -> None:
-                for task, standing, pace in zip(tasks, self.standings, self._paces(), strict=True):
-                    done = standing.planned - standing.pending
-                    bars.update(task, completed=done, news=_news(standing, *pace))
+                for task, counts, pace in zip(tasks, self.judges, self._paces(), strict=True):
+                    done = counts.planned - counts.pending
+                    bars.update(task, completed=done, news=_news(counts, *pace))
 
             try:
                 while True:
@@ -97,7 +97,7 @@ class Progress:
 
     def _paces(self) -> list[tuple[float, float | None]]:
         """Each judge's calls a second of late, and the seconds left at that rate."""
-        now, pending = time.monotonic(), [standing.pending for standing in self.standings]
+        now, pending = time.monotonic(), [counts.pending for counts in self.judges]
         self._history.append((now, pending))
         while len(self._history) > 2 and self._history[1][0] < now - _RATE_SECONDS:
             self._history.popleft()
@@ -128,17 +128,11 @@ def _sentence(_logger: Any, _level: str, event: EventDict) -> str:
     return printable(f"{event['event'].capitalize()}{judge}: {event['note']}")
 
 
-def _news(standing: Standing, rate: float, left: float | None) -> str:
+def _news(counts: Counts, rate: float, left: float | None) -> str:
     pace = f"{rate:,.0f}/s" if rate >= 10 else f"{rate * 60:,.0f}/min"
-    state = f"{pace}, {duration(left)} left" if left else "waiting" if standing.pending else "done"
-    parts = [f"stopped: {standing.stop_reason}" if standing.stop_reason else state]
-    if standing.cost_usd is not None:
-        parts.append(f"${standing.cost_usd:,.2f}")
-    counts = {"missing": standing.missing, "failed": standing.failures}
-    return ", ".join(parts + [f"{count:,} {word}" for word, count in counts.items() if count])
-
-
-def duration(seconds: float) -> str:
-    units = [(86_400, "days"), (3600, "h"), (60, "min")]
-    size, unit = next((pair for pair in units if seconds >= 2 * pair[0]), (1, "s"))
-    return f"{seconds / size:,.0f} {unit}"
+    state = f"{pace}, {duration(left)} left" if left else "waiting" if counts.pending else "done"
+    parts = [f"stopped: {counts.stop_reason}" if counts.stop_reason else state]
+    if counts.cost_usd is not None:
+        parts.append(f"${counts.cost_usd:,.2f}")
+    lost = {"missing": counts.missing, "failed": counts.failures}
+    return ", ".join(parts + [f"{count:,} {word}" for word, count in lost.items() if count])

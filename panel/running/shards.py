@@ -1,15 +1,24 @@
 """The logs of a study that is split between machines, and how they come together again."""
 
 import re
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import filelock
+
+from ...store.database import explaining
+from ...store.errors import NoLogError
 from ...store.log import Log
 from ...store.reader import Reader
 from ...transforms.errors import InputError
 from ..planning.plan import Plan
-from ..planning.record import WHOLE, Record, Shard
+from ..planning.record import WHOLE, PlanRecord, Shard
+from ..study.freezing import checked_lock
 from ..study.loading import Source
-from ..study.lock import Lock, check_log, checked_lock
+from ..study.lock import Lock, check_log
+from .rereading import reread_study
+from .result import Merged
 
 _MOST_SHARDS = 10_000
 
@@ -37,7 +46,19 @@ def split_of(path: Path) -> str:
     return path.stem.rpartition("-")[2]
 
 
-def logs_to_draw_on(record: Record, lock: Lock | None, shard: Shard) -> list[Path]:
+@contextmanager
+def starting_alone(source: Source) -> Generator[None]:
+    """A whole run and a shard each look for the other as they start, so they must take turns."""
+    lock = filelock.FileLock(f"{source.log}.starting")
+    with explaining(source.log):
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def logs_to_draw_on(record: PlanRecord, lock: Lock | None, shard: Shard) -> list[Path]:
     """The other logs whose attempts a run takes in first, so that no call is paid for twice."""
     source = record.plan.source
     own_split = None if shard == WHOLE else str(shard.of)
@@ -49,17 +70,16 @@ def logs_to_draw_on(record: Record, lock: Lock | None, shard: Shard) -> list[Pat
             f"{unmerged[0]} is from another split. Run `blindpanel merge` before changing the "
             "number of shards."
         )
-    if not source.log.exists():
-        return []
-    with Reader(source.log) as reader:
+    with suppress(NoLogError), Reader(source.log) as reader:
         _check_idle(reader)
         _check_lock(reader, lock)
-    return [source.log]
+        return [source.log]
+    return []
 
 
-def merge(source: Source) -> tuple[int, int]:
-    """Copy the shards' logs into the study's. Gives the number of logs and of new attempts."""
-    record = Record(Plan(source))
+def merge(source: Source) -> Merged:
+    """Copy the shards' logs into the study's."""
+    record = PlanRecord(Plan(source))
     lock, logs = checked_lock(record), source.shard_logs()
     if not logs:
         raise InputError(
@@ -69,17 +89,20 @@ def merge(source: Source) -> tuple[int, int]:
     with Log(source.log, unmerged) as log:
         check_log(lock, log.settings().get("lock"), log.attempts(), source.log)
         log.adopt(record.rows(lock and lock.summary()))
-        return len(logs), sum(map(log.absorb, unmerged))
+        attempts = sum(map(log.absorb, unmerged))
+        return Merged(
+            source.log, len(logs), attempts, reread_study(log, record.plan), log.tallies()
+        )
 
 
-def _unmerged(record: Record, lock: Lock | None, logs: list[Path]) -> list[Path]:
+def _unmerged(record: PlanRecord, lock: Lock | None, logs: list[Path]) -> list[Path]:
     main, merged = record.plan.source.log, dict[str, int]()
-    if logs and main.exists():
-        with Reader(main) as reader:
+    if logs:
+        with suppress(NoLogError), Reader(main) as reader:
             merged = reader.attempts_by_run()
     found: list[Path] = []
     for path in logs:
-        with Reader(path) as reader:
+        with suppress(NoLogError), Reader(path) as reader:  # A kill can leave one that is empty.
             _check_idle(reader)
             runs = reader.attempts_by_run()
             if any(count > merged.get(run_id, -1) for run_id, count in runs.items()):

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from ...transforms.errors import InputError
 from ...transforms.origins import find_origin
 from ...transforms.readers import read_benchmark, read_columns
-from ..planning.plan import origin_line
+from ..planning.faults import origin_line
 from ..study.complaints import complaints
 from ..study.judge_keys import Judge
 from ..study.schema import Analysis

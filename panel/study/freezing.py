@@ -1,23 +1,57 @@
 """Freezes and amends a study, and writes the text that registers it."""
 
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import jinja2
 import orjson
 
+from ...store.errors import NoLogError
 from ...store.reader import Reader
 from ...transforms.errors import InputError
 from ...transforms.files import file_sha256
 from ...transforms.text import printable
-from ..planning.record import Json, Record
+from ..planning.record import Json, PlanRecord
+from ..summaries import Block, Summary
 from .lock import Lock
 
 _NEEDED = ("rescoring", "publication")
 _MARKDOWN = str.maketrans({c: f"\\{c}" for c in "\\`*_[]<>|#&~"} | {"\n": " "})
 
 
-def freeze(record: Record, amend: str | None) -> tuple[Lock, list[str]]:
-    """Write the lock and the registration. Also gives what the user should be warned of."""
+@dataclass(frozen=True)
+class Frozen(Summary):
+    """What `freeze` wrote.
+
+    Attributes:
+        lock: The path of the lock file. `sha256` is the digest of its frozen part.
+        registration: The path of the text to lodge with it.
+        changes: What an amendment changed, or None if this was no amendment.
+        warnings: What you should know before you lodge it.
+    """
+
+    lock: Path
+    sha256: str = field(repr=False)
+    registration: Path = field(repr=False)
+    changes: list[str] | None = field(repr=False)
+    warnings: list[str] = field(repr=False)
+
+    def to_dict(self) -> Json:
+        """The same in plain types, for JSON."""
+        return vars(self) | {"lock": str(self.lock), "registration": str(self.registration)}
+
+    def _blocks(self) -> list[Block]:
+        return [
+            *(f"Warning: {warning}" for warning in self.warnings),
+            f"{'Frozen' if self.changes is None else 'Amended'}: {self.lock} ({self.sha256})",
+            *(f"  {change}" for change in self.changes or ()),
+            f"To lodge with it: {self.registration}",
+        ]
+
+
+def freeze(record: PlanRecord, amend: str | None) -> Frozen:
+    """Write the lock and the registration."""
     source = record.plan.source
     if not (licence := source.settings.benchmark.licence):
         raise InputError(
@@ -30,29 +64,35 @@ def freeze(record: Record, amend: str | None) -> tuple[Lock, list[str]]:
         if not lock or not amend.strip():
             fault = "Give the reason after --amend" if lock else "Freeze it first, without --amend"
             raise InputError(f"{source.place} cannot be amended. {fault}.")
-        lock.amend(record, amend.strip())
+        lock.amend(record.design(), amend.strip())
+        lock.write()
     elif lock:
-        lock.verify(record)  # Freezing twice changes nothing.
+        lock.verify(record.design())  # Freezing twice changes nothing.
     else:
         _check_unscored(record)
-        lock = Lock.new(record, *_pilot(record, warnings))
-    lock.write()
-    registration_path(record).write_text(_registration(lock), encoding="utf-8")
+        lock = Lock.new(source, record.design(), *_pilot(record, warnings))
+        lock.write()
+    registration = source.beside("registration.md")
+    registration.write_text(_registration(lock), encoding="utf-8")
     if lacking := [use for use in _NEEDED if use not in licence.permits]:
         warnings.append(f"The licence record's `permits` does not list {' or '.join(lacking)}.")
     if "..." in licence.terms + licence.source:
         warnings.append("The licence record still holds `...`. Fill it in, and amend.")
-    return lock, warnings
+    changes = None if amend is None else lock.amendments[-1]["changes"]
+    return Frozen(lock.path, lock.sha256, registration, changes, [*record.notes, *warnings])
 
 
-def registration_path(record: Record) -> Path:
-    return record.plan.source.beside("registration.md")
+def checked_lock(record: PlanRecord) -> Lock | None:
+    """The study's lock, if it has one. Raises InputError unless the study matches it."""
+    if lock := Lock.read(record.plan.source):
+        lock.verify(record.design())
+    return lock
 
 
-def _check_unscored(record: Record) -> None:
+def _check_unscored(record: PlanRecord) -> None:
     source = record.plan.source
-    for log in filter(Path.exists, [source.log, *source.shard_logs()]):
-        with Reader(log) as reader:
+    for log in [source.log, *source.shard_logs()]:
+        with suppress(NoLogError), Reader(log) as reader:
             if reader.attempts() or reader.open_batches():
                 raise InputError(
                     f"{log} already holds attempts, and a study is frozen before its first. Keep "
@@ -60,14 +100,14 @@ def _check_unscored(record: Record) -> None:
                 )
 
 
-def _pilot(record: Record, warnings: list[str]) -> tuple[Json | None, Json | None]:
+def _pilot(record: PlanRecord, warnings: list[str]) -> tuple[Json | None, Json | None]:
     path, items = record.plan.source.beside("pilot.duckdb"), record.plan.items
     if not path.exists():
         return None, None
     from ...analysis import power
 
     pilot = {"file": path.name, "sha256": file_sha256(path)}
-    responses = [item.marked.response for item in items]
+    responses = [item.subject.response for item in items]
     try:
         return pilot, power(
             path,
@@ -93,4 +133,4 @@ def _registration(lock: Lock) -> str:
         undefined=jinja2.StrictUndefined,
     )
     template = Path(__file__).with_name("registration.md.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(lock=lock, **lock.frozen["design"])
+    return environment.from_string(template).render(lock=lock, **lock.designs[0])

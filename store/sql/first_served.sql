@@ -1,5 +1,4 @@
 -- The first model that answered for each judge of the current plan, from the time $since on.
 SELECT p.judge, arg_min(served_model, started)
-FROM log_attempts JOIN log_planned p USING (call_id)
-WHERE served_model IS NOT NULL AND started >= $since AND plan = (SELECT plan FROM log_current)
-GROUP BY p.judge;
+FROM log_attempts JOIN log_plan p USING (call_id)
+WHERE served_model IS NOT NULL AND started >= $since GROUP BY p.judge;

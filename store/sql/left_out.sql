@@ -1,3 +1,1 @@
-SELECT count(DISTINCT call_id) FROM log_attempts
-ANTI JOIN (SELECT call_id FROM log_planned WHERE plan = (SELECT plan FROM log_current)) USING (call_id)
-WHERE outcome = 'scored';
+SELECT count(DISTINCT call_id) FROM log_attempts ANTI JOIN log_plan USING (call_id) WHERE outcome = 'scored';

@@ -1,5 +1,6 @@
--- What is left to send, in memory that DuckDB may spill. Calls in an open batch are already paid for.
+-- What is left to send, in memory that DuckDB may spill. The columns are those of rows.Queued.
 CREATE TABLE IF NOT EXISTS memory.queue (
-    judge VARCHAR, send_index INTEGER, call_id VARCHAR, response INTEGER, kind VARCHAR, arm VARCHAR,
-    side VARCHAR, repeat INTEGER, attempts INTEGER, unusable INTEGER
+    judge VARCHAR, position BIGINT, place INTEGER, attempts INTEGER, unusable INTEGER, response INTEGER, arm VARCHAR,
+    call_id VARCHAR, kind VARCHAR, model VARCHAR, question_id VARCHAR, turn INTEGER, arm_code VARCHAR,
+    repeat INTEGER, side VARCHAR, criterion VARCHAR, opponent VARCHAR
 );

@@ -89,7 +89,7 @@ def test_the_order_deals_out_the_models_and_keeps_a_responses_arms_together(lab)
     def orders(seed):
         plan = Plan(Source.load(lab.write(seed=seed, design={"kind": "factorial"})))
         return [
-            [(plan.items[c[3]].marked.response, c[5]) for c in plan.calls(judge, range(30))]
+            [(plan.items[c[3]].subject.response, c[5]) for c in plan.calls(judge, range(30))]
             for judge in plan.judges
         ]
 
@@ -162,7 +162,7 @@ def test_an_unusable_reply_is_asked_again_and_then_missing_never_zero(lab):
 def test_a_call_that_gives_no_score_is_missing_with_its_reason(lab, fault, reason, attempts):
     lab.behave(script=lambda _: fault)
     lab.write()
-    assert lab.run().exit_status == lab.run().exit_status == 0
+    assert lab.run().exit_status == lab.run().exit_status == 4  # No call has a score.
     assert lab.sql("SELECT DISTINCT status, score, reason FROM scores") == [
         ("missing", None, reason)
     ]

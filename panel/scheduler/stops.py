@@ -9,7 +9,11 @@ _AGAIN = "Run again later."
 _REASONS = {
     "bad_key": (NEEDS_A_PERSON, "Set a key that works, and run again."),
     "no_credit": (NEEDS_A_PERSON, "Add credit or raise the account's limit, and run again."),
-    "no_model": (NEEDS_A_PERSON, "Check the judge's model and base_url. It may have been retired."),
+    "no_model": (
+        NEEDS_A_PERSON,
+        "Check the judge's model and base_url. If the provider has withdrawn it, set retired = "
+        "true.",
+    ),
     "no_access": (NEEDS_A_PERSON, "Do as the provider says there, and run again."),
     "bad_certificate": (NEEDS_A_PERSON, "Name your CA's file in SSL_CERT_FILE, and run again."),
     "substituted": (
@@ -21,6 +25,16 @@ _REASONS = {
         "Check the judge's params. If it rejects only a few calls, --give-up makes them missing.",
     ),
     "no_verdicts": (NEEDS_A_PERSON, "Raise its max_tokens, or mend the rubric, or drop the judge."),
+    "collapsed_again": (
+        NEEDS_A_PERSON,
+        "It has given no score since it last stopped so. Look at its replies in `calls`, and run "
+        "again when it is sound, or set retired = true.",
+    ),
+    "over_limit": (
+        NEEDS_A_PERSON,
+        "Each of these calls alone passes the account's limit by the minute. Have the limit "
+        "raised, or lower the judge's max_tokens, or add --give-up to settle them as missing.",
+    ),
     "stuck": (NEEDS_A_PERSON, "Mend the cause, or add --give-up to settle them as missing."),
     "lost_batch": (
         NEEDS_A_PERSON,
@@ -28,6 +42,8 @@ _REASONS = {
     ),
     "budget": (NEEDS_A_PERSON, "Raise budget_usd to go on, or report what there is."),
     "daily_quota": (LATER, "Run again when the quota has been reset."),
+    "collapsed": (LATER, "Its calls stay pending. Run again later."),
+    "decided": (LATER, "`blindpanel run` sends the rest."),
     "unavailable": (LATER, _AGAIN),
     "failing": (LATER, _AGAIN),
     "too_few_families": (LATER, "It goes on when the judge that stopped does."),
@@ -51,6 +67,6 @@ def exit_status(reason: str | None) -> int:
 
 INTERRUPTED = Stop("interrupted", "The run was told to stop")
 # With these reasons the judge is sound, and only some of its calls are not.
-CALLS_AT_FAULT = ("failing", "stuck")
+CALLS_AT_FAULT = ("failing", "stuck", "over_limit")
 # With these it may be either.
 CALLS_MAY_BE_AT_FAULT = (*CALLS_AT_FAULT, "rejected", "unavailable")

@@ -11,8 +11,10 @@ _SPARE_DESCRIPTORS = 128
 
 
 def transports(plan: Plan, share: float) -> dict[str, Transport]:
-    made = {judge.name: judge.transport(plan.settings.run.timeout_s) for judge in plan.judges}
-    live = [judge for judge in plan.judges if not judge.settings.batch]
+    """A retired judge gets none, and needs no key. They have no timeout: a lane keeps the time."""
+    active = [judge for judge in plan.judges if not judge.retired]
+    made = {judge.name: judge.transport(None) for judge in active}
+    live = [judge for judge in active if not judge.batch]
     _allow(sum(min(math.ceil(judge.connections * share), plan.calls_a_judge) for judge in live))
     return made
 

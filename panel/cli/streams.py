@@ -1,0 +1,58 @@
+"""Keeps a closed, full or narrow output stream from changing how a command ends."""
+
+import os
+import sys
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, TextIO, cast
+
+
+class Forgiving:
+    """A stream that drops its text after the first failure, and keeps that in `error`."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.error: OSError | None = None
+        self._stream = stream
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._try(lambda: self._stream.write(text))
+        return len(text)
+
+    def flush(self) -> None:
+        self._try(self._stream.flush)
+
+    def _try(self, act: Callable[[], object]) -> None:
+        try:
+            act()
+        except OSError as error:
+            self.error = self.error or error
+            # Python flushes once more as it exits, and would turn the status into 120.
+            with Path(os.devnull).open("w") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+
+@contextmanager
+def forgiving_streams() -> Generator[None]:
+    with Path(os.devnull).open("w") as nowhere:  # With `>&-`, Python has no stream at all.
+        out, err = (cast(TextIO, Forgiving(one or nowhere)) for one in (sys.stdout, sys.stderr))
+        with redirect_stdout(out), redirect_stderr(err):
+            try:
+                yield
+            finally:
+                out.flush()
+                err.flush()
+
+
+def output_was_lost() -> bool:
+    """For a command whose output is its whole product. Only a reader that left is no error."""
+    sys.stdout.flush()
+    error: OSError | None = getattr(sys.stdout, "error", None)
+    if error and not isinstance(error, BrokenPipeError):
+        raise OSError(error.errno, error.strerror, "The output")
+    return error is not None

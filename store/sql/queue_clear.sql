@@ -1,1 +1,0 @@
-DELETE FROM memory.queue WHERE list_contains($judges, judge);

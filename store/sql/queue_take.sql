@@ -1,0 +1,1 @@
+DELETE FROM memory.queue WHERE call_id IN (SELECT unnest($calls::VARCHAR[])) RETURNING * EXCLUDE (judge);
