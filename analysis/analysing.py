@@ -1,10 +1,8 @@
 """From a log to its results."""
 
-import os
 from dataclasses import replace
-from typing import Protocol
 
-from ..store.reader import log_of, record_look
+from ..store.reader import Target, log_of, record_look
 from ..transforms.errors import InputError
 from .computing import compute
 from .criterion_results import CriterionResults
@@ -17,14 +15,7 @@ from .revisions import revisions
 from .sections.registry import SECTIONS
 
 
-class _HasLog(Protocol):
-    @property
-    def log(self) -> os.PathLike[str]: ...
-
-
-def analyse(
-    log: str | os.PathLike[str] | _HasLog, *, partial: bool = False, epsilon: float = EPSILON
-) -> Results:
+def analyse(log: Target, *, partial: bool = False, epsilon: float = EPSILON) -> Results:
     """Find all that a report shows, from a log alone. It calls no judge, and works during a run.
 
     Args:

@@ -15,15 +15,6 @@ from .stats.panel import BLINDED, both_ends, judge_scores, panel_scores
 EPSILON = 0.15
 """The handicap that the alternative annotator test gives a judge, unless the user sets another."""
 
-_LABELS = {
-    **dict.fromkeys(["model", "question_id"], pl.String),
-    "turn": pl.Int32,
-    **dict.fromkeys(["criterion", "opponent", "rater"], pl.String),
-    "score": pl.Float64,
-    **dict.fromkeys(["choice", "note"], pl.String),
-    "sampled": pl.Boolean,
-}
-
 
 @dataclass(frozen=True)
 class History:
@@ -132,16 +123,7 @@ def read_criteria(log: Path) -> dict[str, CriterionData]:
         arms, scores = reader.named("report_arms"), reader.named("report_scores")
         responses, probes = reader.named("report_responses"), reader.named("report_probes")
         cost, served_models = reader.named("report_cost"), reader.named("served_models")
-        if "criterion" in scores.columns:
-            labels, history = reader.named("report_labels"), _history(reader)
-        else:  # Until the views of format 2 land.
-            labels, text = pl.DataFrame(schema=_LABELS), pl.lit(None, pl.String)
-            opponent = pl.lit(settings.design.baseline, pl.String)
-            scores = scores.with_columns(
-                criterion=pl.lit("overall"), opponent=opponent, choice=text
-            )
-            arms = arms.with_columns(against=text)
-            history = History(looks=reader.named("report_looks").item())
+        labels, history = reader.named("report_labels"), _history(reader)
     checks = arms.drop_nulls("against").select("arm", "against")
     checked = pl.col("arm").is_in(checks["arm"].to_list())
     pending = sum(calls.filter(status="pending").height for calls in (scores, probes))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ..transforms.cues import Cue
+from ..transforms.model_names import same_model
 from .criterion_results import CriterionResults
 from .data import CriterionData
 from .sections.section import Doubt
@@ -125,7 +126,7 @@ def _about_who_judged(data: CriterionData, results: CriterionResults) -> Iterato
                 f"The served model of judge {judge} changed: its scores mix {listed(models)}.",
                 "Name a dated version of that model in the study file.",
             )
-        elif judge in asked and not _same_model(asked[judge], models[0]):
+        elif judge in asked and not same_model(asked[judge], models[0]):
             yield Doubt(
                 f"Judge {judge} asked for {asked[judge]}, but {models[0]} answered.",
                 "That is harmless if one is an alias of the other. If not, report the model that "
@@ -185,7 +186,3 @@ def _about_blinding(data: CriterionData) -> Iterator[Doubt]:
             f"{listed(unnamed)}, so the study does not measure the effect of the real name.",
             "Give the real provider and family under [origins], or leave `provider` out of `cues`.",
         )
-
-
-def _same_model(asked: str, served: str) -> bool:
-    return asked.rpartition("/")[2] in served

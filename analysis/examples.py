@@ -123,10 +123,10 @@ def read_movers(data: CriterionData) -> tuple[Mover, ...]:
 
 def _text(reader: Reader, response: dict[str, object]) -> tuple[str | None, str | None, str | None]:
     row = reader.named("report_text", **response).row(0, named=True)
-    return row["question"], row["answer"], row.get("shown")
+    return row["question"], row["answer"], row["shown"]
 
 
 def _with_replies(reader: Reader, calls: pl.DataFrame) -> pl.DataFrame:
     """Give it a few calls at a time: for a long list, DuckDB reads every reply in the log."""
     replies = reader.named("report_replies", calls=calls["call_id"].to_list())
-    return calls.join(replies, "call_id", how="left")
+    return calls.join(replies, "attempt_id", how="left")

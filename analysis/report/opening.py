@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...transforms.text import printable
@@ -14,7 +14,7 @@ from .findings import moved_models, overtakings
 from .lead import Lead
 
 _MOST_NAMED = 3
-_READ_WORST = "Read the worst answers below, to see what goes wrong and whether you agree."
+_READ_WORST = "Read the worst answers in the report, to see what goes wrong and whether you agree."
 _NO_SCORES = "`blindpanel status STUDY` shows which calls have no score, and why."
 
 
@@ -94,16 +94,9 @@ def _leaders(criteria: Sequence[CriterionResults]) -> Opening:
         headline = f"{model} leads on every criterion, and each lead is real."
         step = f"On these questions, and by these scores, {model} is the one to choose."
     else:
-        claims = [f"{model} clearly leads on {_some(names)}" for model, names in won.items()]
-        headline = (
-            f"{'; '.join(claims)}." if len(won) < 3 else "No one model is best at everything."
-        )
-        if undecided:
-            headline += f" On {_some(undecided)}, no model is clearly ahead."
-        step = "Decide which criterion matters most to you, and choose by that one."
-        [model, *others] = won
-        if not others and all(_may_lead(lead, model) for lead in known.values()):
-            step = f"Choose {model}: no model is clearly ahead of it on any criterion."
+        headline, step = _divided(won, undecided)
+        if len(won) == 1 and all(_may_lead(lead, *won) for lead in known.values()):
+            step = f"Choose {next(iter(won))}: no model is clearly ahead of it on any criterion."
     return Opening("Which model is best, and at what?", headline, points, step)
 
 
@@ -115,10 +108,35 @@ def _may_lead(lead: Lead, model: str) -> bool:
     return lead.ranked.filter(model=model, best_rank=1).height > 0
 
 
+def _divided(won: Mapping[str, list[str]], undecided: Sequence[str]) -> tuple[str, str]:
+    """The headline and the next step, where no model clearly leads on every criterion."""
+    (model, names), *others = ((model, _some(names)) for model, names in won.items())
+    headline = f"{model} is clearly best on {names}"
+    step = "Decide which criterion matters most to you, and choose by that one."
+    if len(others) == 1:
+        [(other, theirs)] = others
+        headline += f", and {other} on {theirs}"
+        step = f"Choose by what matters most to you: {model} for {names}, or {other} for {theirs}."
+    elif others:
+        headline = "No one model is best at everything"
+    return f"{headline}." + f" On {_some(undecided)} it is too close to call." * bool(
+        undecided
+    ), step
+
+
 def _brief(lead: Lead) -> str:
-    if lead.ranked.height < 2:
+    if lead.ranked.height < 2 or lead.bent:
         return " ".join(lead.finding())
-    return f"{lead.finding().headline} {lead.against_baseline}".strip()
+    means = dict(lead.ranked.select("model", "estimate").rows())
+    first, *others = (
+        f"{model} ({lead.written(means[model])})"
+        for model in (lead.best["model"], *(lead.rivals or [lead.ranked["model"][1]]))
+    )
+    if lead.rivals:
+        said = f"{listed([first, *others])} are too close to call."
+    else:
+        said = f"{first} is clearly ahead of {others[0]}{' and the rest' * (len(means) > 2)}."
+    return f"{said} {lead.against_baseline}".strip()
 
 
 def _blinding(results: CriterionResults) -> Opening:
@@ -218,14 +236,17 @@ def _order(results: CriterionResults) -> _Part:
         return _Part(True, "changed the order of the models", "", detail)
     if h2.verdict is RankVerdict.UNCHANGED:
         clause = f"left the order {'as it was' if h2.tau == 1 else 'much as it was'}"
-        detail = "The two orders are as close as the study had required, allowing for chance."
+        detail = (
+            "The two orders are as close as the study had required, allowing for chance. Models "
+            "that are nearly tied could still trade places."
+        )
         return _Part(False, clause, f"{_hiding(results)} {clause}.", detail)
     if h2.tau == 1:
         why = "the study set no limit to test that against" if h2.bound is None else "it is close"
         detail = f"It is the same both ways on these questions. That is no proof, since {why}."
         return _Part(None, "", "The order of the models stayed the same here.", detail)
     ranks = results.leaderboard.group_by("model").agg("rank")["rank"]
-    moved = counted((ranks.list.n_unique() > 1).sum(), "model")
+    moved = counted(int((ranks.list.n_unique() > 1).sum()), "model")
     detail = f"{moved} changed rank, but none by more than chance explains."
     return _Part(None, "", "Whether it changed the order of the models is still open.", detail)
 

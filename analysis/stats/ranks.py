@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from .estimates import LEVEL, NEGLIGIBLE, Floats
+from .estimates import LEVEL, NEGLIGIBLE, Floats, t_quantile
 
 
 def beats(gaps: Floats, se: Floats, questions: Floats | float) -> NDArray[np.bool_]:
@@ -39,7 +39,7 @@ def beyond(gaps: Floats, se: Floats, questions: Floats, level: float) -> NDArray
     A gap that never varies has no t, but a sign test still applies.
     """
     counts = questions.astype(np.int64)
-    critical = -special.stdtrit(np.arange(counts.max(initial=0) + 1) - 1.0, level)
+    critical = -t_quantile(level, np.arange(int(counts.max(initial=0)) + 1, dtype=np.float64))
     unanimous = (gaps > NEGLIGIBLE) & (questions >= -np.log2(level))
     return np.where(se < NEGLIGIBLE, unanimous, gaps >= critical[counts] * se)
 

@@ -1,2 +1,2 @@
 -- The responses without their text.
-SELECT * EXCLUDE (question, answer) FROM responses;
+SELECT * EXCLUDE (question, answer, shown) FROM responses;

@@ -5,9 +5,19 @@ import polars as pl
 import pytest
 
 from blindpanel.store.log import Log
-from blindpanel.store.rows import ArmRow, Attempt, PlanRows, ResponseRow
+from blindpanel.store.rows import (
+    ArmRow,
+    Attempt,
+    ChoiceRow,
+    JudgeRow,
+    PlannedCall,
+    PlanRows,
+    ResponseRow,
+)
+from blindpanel.store.rows import Call as LoggedCall
 from blindpanel.transforms.arms import Kind, arms_of
 from blindpanel.transforms.cues import Cue
+from blindpanel.transforms.verdicts import PARSER_VERSION
 
 JUDGES = {"ash": "a", "birch": "b", "cedar": "c"}
 SCHEMA = {
@@ -95,13 +105,14 @@ def settings_of(scores, changes):
             for judge, family in scores.select("judge", "family").unique().sort("judge").rows()
         ],
         "hashes": {"items": "ab" * 32},
+        "origins": {},
         "length_questions": [],
         "shard": None,
         "notes": [],
         "lock": None,
     }
     for key, value in changes.items():
-        settings[key] = settings[key] | value if isinstance(settings[key], dict) else value
+        settings[key] = settings[key] | value if isinstance(settings.get(key), dict) else value
     return settings
 
 
@@ -110,6 +121,7 @@ def write_log(
 ):
     """Store `scores` in a real log. `changes` alter the settings, and `text` is all the prose.
 
+    `scores` may also have the columns `criterion`, `opponent` and `choice`.
     With `guess`, every call has a probe beside it, which that function answers.
     """
     settings = settings_of(scores, changes)
@@ -133,24 +145,25 @@ def write_log(
     planned, attempts = [], []
     calls = [Call(row, kind="pairwise" if row["side"] else "single") for row in scores.to_dicts()]
     if guess:
-        calls += [Call(call, kind="probe", score=None, guess=guess(call)) for call in calls]
+        calls += [Call(call, kind="probe", score=None, choice=guess(call)) for call in calls]
     for place, call in enumerate(calls):
         response = responses[call.model, call.question_id, call.turn].response
-        planned.append(
-            (f"c{place}", call.judge, place, response, call.kind, call.arm, call.side, call.repeat)
-        )
+        criterion = None if call.kind == "probe" else call.get("criterion", "overall")
+        call |= {"call_id": f"c{place}", "criterion": criterion, "arm_code": call.arm}
+        row = call | {"send_index": place, "response": response}
+        planned.append(PlannedCall(*map(row.get, PlannedCall._fields)))
         if call.status != "pending":
             known = call | {
+                "call": LoggedCall(*map(call.get, LoggedCall._fields)),
                 "run_id": "run",
                 "sequence": place,
-                "call_id": f"c{place}",
                 "attempt": 1,
                 "started": 1e9 + place,
                 "outcome": call.reason or "scored",
                 "request": '{"messages": [{"content": "Be fair."}, {"content": "Rate this."}]}',
                 "reply": text and f"{text} ({call.judge}, {call.arm})",
                 "served_model": served and served(call),
-                "parser_version": 1,
+                "parser_version": PARSER_VERSION,
             }
             attempts.append(Attempt(*map(known.get, Attempt._fields)))
     plan = PlanRows(
@@ -159,7 +172,14 @@ def write_log(
         min_families=settings["analysis"]["min_families"],
         settings=settings,
         arms=[ArmRow(arm.name, arm.name, *(cue in arm.removed for cue in Cue)) for arm in arms],
-        judges=[(judge["name"], judge["family"]) for judge in settings["judges"]],
+        judges=[
+            JudgeRow(j["name"], j["family"], j.get("retired", False)) for j in settings["judges"]
+        ],
+        choices=[
+            ChoiceRow(criterion["name"], *choice)
+            for criterion in settings.get("criteria", [])
+            for choice in criterion.get("choices", {}).items()
+        ],
         responses=responses.values(),
         edits=edits,
         calls=planned,
@@ -178,6 +198,11 @@ def noisy_fixture():
 @pytest.fixture(name="scores_of", scope="session")
 def scores_of_fixture():
     return scores_of
+
+
+@pytest.fixture(name="settings_of", scope="session")
+def settings_of_fixture():
+    return settings_of
 
 
 @pytest.fixture

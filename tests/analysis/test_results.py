@@ -1,7 +1,9 @@
 """From a real log to results.json and the page, above all where little can be estimated."""
 
+import errno
 import json
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import polars as pl
@@ -186,3 +188,71 @@ def test_one_imported_judge_without_categories_is_ranked(report, scores_of):
     assert found.leaderboard["official"][0]["rank"] == 1
     assert found.h4["alpha"] == {"official": None}
     assert "The judgments were recorded elsewhere and imported." in found.departures
+
+
+@pytest.fixture
+def three(log_with, scores_of, noisy):
+    """m2 has the best tone and m0 is the most faithful. On relevance they are alike."""
+
+    def faithful(call):
+        return int(call.question_id) > 6 * call.rung + (call.judge == "ash")
+
+    words = pl.when(score=1).then(pl.lit("pass")).otherwise(pl.lit("fail"))
+    parts = {
+        "faithfulness": (faithful, words),
+        "tone": (lambda call: noisy(call) / 2 + 2 * call.rung, None),
+        "relevance": (lambda call: noisy(call) - 0.5 * call.rung, None),
+    }
+    scores = pl.concat(
+        scores_of(score, kind="official", questions=14, turns=1).with_columns(
+            criterion=pl.lit(name), choice=pl.lit(None, pl.String) if choice is None else choice
+        )
+        for name, (score, choice) in parts.items()
+    )
+    criteria = [{"name": name, "scale": [0, 10]} for name in parts]
+    criteria[0] |= {"scale": [0, 1], "choices": {"pass": 1, "fail": 0}}
+    return analyse(log_with(scores, criteria=criteria, name="<i>"))
+
+
+def test_several_criteria_open_side_by_side_and_each_has_its_own_figures(three):
+    assert three.summary.opening.headline == (
+        "m0 is clearly best on faithfulness, and m2 on tone. On relevance it is too close to call."
+    )
+    assert three.summary.table.numbers == ["faithfulness", "tone", "relevance"]
+    found = three.to_dict()
+    assert found["criteria"]["faithfulness"] | {"criteria": found["criteria"]} == found
+    assert found["criteria"]["tone"].keys() == found["criteria"]["faithfulness"].keys()
+    assert three.criteria["tone"].to_dict()["leaderboard"]["official"][0]["rank_range"] == [1, 1]
+    # One judge of three fails an answer of m0's: the mean shows that, and the majority does not.
+    assert found["leaderboard"]["official"][0]["estimate"] == approx(1 - 1 / 42)
+    assert found["majority"]["m0"]["shares"] == {"pass": 1, "fail": 0}
+    assert found["criteria"]["tone"]["majority"] is None
+    assert repr(three).startswith("<Results of '<i>': m0 is clearly") and len(repr(three)) < 200
+    assert "97.6% (1)" in three._repr_html_() and "<i>" not in three._repr_html_()
+
+
+def test_a_report_replaces_only_its_own_and_only_when_it_is_whole(
+    log_with, scores_of, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("blindpanel.analysis.report.page.chart", lambda plot: None)
+    monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
+    one, folder = analyse(log_with(scores_of(kind="official"), name="a/b")), tmp_path / "report"
+    first = one.write(folder).read_text()
+    (folder / "mine.txt").write_text("notes")
+    one.write(folder)
+    assert not list(tmp_path.glob("report-*"))
+
+    other = replace(one, log=tmp_path / "other.duckdb")
+    other = replace(other, settings=one.settings.model_copy(update={"name": "other"}), criteria={})
+    second = other.write(folder).read_text()
+    assert (tmp_path / "report-a-b/report.html").read_text() == first != second
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("blindpanel.analysis.report.page.save", full)
+    before = {path.name: path.read_bytes() for path in folder.iterdir()}
+    with pytest.raises(InputError, match="No space left"):
+        replace(other, complete=False).write(folder)
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+    assert set(before) == {"report.html", "report.md", "results.json", "mine.txt"}

@@ -106,7 +106,10 @@ def test_a_pairwise_factorial_recovers_a_planted_preference(lab, reported):
 
 def test_a_recorded_panel_has_the_means_that_its_authors_report(data, lab, reported):
     assert lab.cli("import", lab.log, *(data / "recorded/panel").iterdir()).returncode == 0
-    means = reported(lab.log)[0]["h4"]["judge_means"]["official"]
+    found = reported(lab.log)[0]
+    ranges = [row["rank_range"] for row in found["leaderboard"]["official"]]
+    assert ranges == [[1, 1], [2, 4], [2, 4], [2, 4], [5, 5], [6, 6]]
+    means = found["h4"]["judge_means"]["official"]
     theirs = {"gpt-4o-mini": 7.76, "gemma-4-12b": 7.51, "exaone-32b": 8.05, "qwen2.5-32b": 7.66}
     assert {judge: mean["estimate"] for judge, mean in means.items()} == approx(theirs, abs=0.015)
     sized = json.loads(lab.cli("power", lab.log, "--json").stdout)

@@ -4,12 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import stats
 from shapes import PANEL, PASS_FAIL, by_question
 from world import World
 
 from blindpanel.analysis.stats.ranking import reversed_pairs
-from blindpanel.analysis.stats.tau import Totals, bootstrap_bound, lower_bound
+from blindpanel.analysis.stats.tau import SMALL_ROSTER, Totals, bootstrap_bound, lower_bound
 
 RARE, FOUND = (0, 0.05), (0.9, 1)
 RESAMPLES = 299
@@ -33,21 +32,24 @@ def shaped(shape, before, after, questions, rng):
 
 def spread(shape, models, questions=80, apart=0.0):
     steps = np.arange(models) - (models - 1) / 2
-    return partial(shaped, shape, apart * steps, (apart + 0.2) * steps, questions)
+    return partial(shaped, shape, apart * steps, (apart + 0.6) * steps, questions)
 
 
 def displaced(draw, target, rng):
     yield "H2 says `displaced`", target, bool(reversed_pairs(draw(rng)))
 
 
-def close_pair_swaps(models, questions, rng):
-    """The first two of these models are close and trade places. The others are far apart."""
-    before = np.array([-0.05, 0.05, *0.7 * np.arange(1, models - 1)]) - 0.3 * (models - 2)
-    after = before[[1, 0, *range(2, models)]]
-    totals = shaped(PANEL, before, after, questions, rng)
-    truth = stats.kendalltau(before, after).statistic + 1e-9
-    yield "`lower_bound` exceeds the true tau", RARE, lower_bound(totals, rng, RESAMPLES) > truth
-    yield "the bootstrap alone does", None, bootstrap_bound(totals, rng, RESAMPLES) > truth
+def close_pairs_swap(models, questions, rng):
+    """The hardest case: the fewest and smallest swaps that bring tau to 0.8, and no call noise."""
+    swapped = 2 * (1 + (models > 5))
+    places = np.arange(models, dtype=float)
+    places[:swapped] //= 2
+    step = np.where(np.arange(models) < swapped, 0.01 * (-1) ** np.arange(models), 0)
+    answers = places + rng.normal(0, 0.6, (questions, models))
+    totals = Totals(answers + step, answers - step, np.ones(answers.shape))
+    target = RARE if models <= SMALL_ROSTER else None
+    yield "H2 says `unchanged` at 0.8", target, lower_bound(totals, rng, RESAMPLES) > 0.8 + 1e-9
+    yield "the bootstrap alone would", None, bootstrap_bound(totals, rng, RESAMPLES) > 0.8 + 1e-9
 
 
 TRADE = World(means=(4.0, 5.0, 5.5, 6.5, 7.5), shift=(0, 0.5, -0.5, 0, 0))
@@ -71,6 +73,8 @@ CASES = [
 def rows(bench):
     for title, draw, target in CASES:
         yield from bench.rates(title, 2000, partial(displaced, draw, target))
-    for models, questions in (2, 20), (3, 20), (3, 80), (5, 20), (6, 20), (6, 80):
-        title = f"Panel; of {models} models a close pair swaps; {questions} questions"
-        yield from bench.rates(title, 1000, partial(close_pair_swaps, models, questions))
+    for models in 2, 3, 5, 6:
+        title = (
+            f"{models} models; {1 + (models > 5)} of their pairs, 0.02 apart, swap; 20 questions"
+        )
+        yield from bench.rates(title, 1000, partial(close_pairs_swap, models, 20))

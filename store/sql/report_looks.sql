@@ -1,1 +1,0 @@
-SELECT count(*) AS looks FROM log_events WHERE kind = 'partial_look';
