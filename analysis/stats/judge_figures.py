@@ -72,7 +72,9 @@ def repeat_gaps(scores: pl.DataFrame, span: float) -> pl.DataFrame:
         .drop_nulls("gap")
     )
     absent = "it has not scored any answer twice"
-    return means_by(gaps, "gap", distinct(scores, "judge"), absent, scale=(0, 1))
+    return means_by(gaps, "gap", distinct(scores, "judge"), absent, scale=(0, 1)).with_columns(
+        p=None
+    )
 
 
 @dataclass(frozen=True)
