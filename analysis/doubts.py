@@ -167,7 +167,7 @@ def _about_agreement(data: CriterionData, results: CriterionResults) -> Iterator
 
 
 def _about_blinding(data: CriterionData) -> Iterator[Doubt]:
-    if not data.two_arms:
+    if not data.two_arms or data.settings.imported:
         return
     if not data.responses.select(pl.any_horizontal(f"changes_{cue}" for cue in Cue).any()).item():
         yield Doubt(

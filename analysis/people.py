@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ..store.outcomes import UNUSABLE
 from .data import CriterionData
 from .stats.accuracy import Labels
 from .stats.corrected import Correction
@@ -18,6 +19,7 @@ from .stats.panel import RESPONSE, both_ends
 LOSS, TIE, WIN = range(3)
 FAIL, PASS = range(2)
 _SCORE = pl.col("score")
+_UNREADABLE = [outcome.value for outcome in UNUSABLE]
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,12 @@ class Labelled:
         """The verdicts as categories, on pairs and on choices."""
         if self.data.pairwise:
             outcome = (_SCORE - 0.5).round(9).sign() + TIE
-            # Two orders that disagree are a tie, and an order whose other one is missing is lost.
+            # Unless both orders give one verdict it is a tie, also where one reply held none.
+            # A game that was not answered in both orders says nothing about the judge.
+            answered = _SCORE.is_not_null() | pl.col("reason").is_in(_UNREADABLE).fill_null(False)
             games = self._calls.group_by("answer", "judge", "family", "repeat").agg(
                 category=pl.when(outcome.n_unique() == 1).then(outcome.first()).otherwise(TIE),
-                whole=(_SCORE.count() == pl.len()) & (pl.col("side").count() != 1),
+                whole=answered.all() & (_SCORE.count() > 0) & (pl.col("side").count() != 1),
             )
             return self._votes(games.filter("whole"), outcome, 3)
         if not self.choices:
@@ -192,7 +196,7 @@ def corrected_difference(data: CriterionData, base: str, new: str) -> Estimate |
 
 def _majority(votes: Floats) -> Floats:
     """A split is shared. Leaving it out would drop the hard cases, and flatter the judge."""
-    return _shares(np.isclose(votes, votes.max(1, keepdims=True)) * np.sign(votes))
+    return _shares(np.where(np.isclose(votes, votes.max(1, keepdims=True)), np.sign(votes), 0.0))
 
 
 def _shares(votes: Floats) -> Floats:

@@ -5,12 +5,28 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .api import freeze, merge, plan, run, run_async, show, status
+    from .importing import import_verdicts
     from .running.result import RunResult
     from .study.loading import Study
 
-__all__ = ["RunResult", "Study", "freeze", "merge", "plan", "run", "run_async", "show", "status"]
+__all__ = [
+    "RunResult",
+    "Study",
+    "freeze",
+    "import_verdicts",
+    "merge",
+    "plan",
+    "run",
+    "run_async",
+    "show",
+    "status",
+]
 
-_HOMES = {"RunResult": ".running.result", "Study": ".study.loading"}
+_HOMES = {
+    "import_verdicts": ".importing",
+    "RunResult": ".running.result",
+    "Study": ".study.loading",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -75,7 +75,7 @@ class Labels:
 
     def of_others(self, values: Floats) -> Floats:
         """For each label, the sum of `values` over the other labels of its answer."""
-        return np.bincount(self.answer, values)[self.answer] - values
+        return np.bincount(self.answer, values).astype(np.float64)[self.answer] - values
 
     def by_question(self, *columns: Floats) -> Floats:
         """The sums of each column, with a row for each question that has a label."""
@@ -143,7 +143,7 @@ def effective_judges(labels: Labels, judges: Floats, panel: Floats) -> float | N
     people = labels.value - np.where(given >= _LEAST_OWN_LABELS, own_mean, labels.value.mean())
 
     def error(scores: Floats) -> float:
-        distance = scores[labels.answer] - scores[labels.answer].mean() - people
+        distance: Floats = scores[labels.answer] - scores[labels.answer].mean() - people
         return float(np.mean(distance * labels.of_others(distance) / labels.others))
 
     single, together = np.mean([error(scores) for scores in judges.T]), error(panel)

@@ -99,8 +99,8 @@ class Correction:
         ties = tie_share(shared) if len(shared) >= LEAST_QUESTIONS else min(a.ties, b.ties)
         se = np.sqrt(_variance(b.pulls - a.pulls, labelled))
         span = self.scale[1] - self.scale[0]
-        # With the plain share of ties, simulated intervals on a few bunched labels were so wide that
-        # they never missed. Its square still guards fully where every label ties.
+        # With the plain share of ties, simulated intervals on a few bunched labels were too wide
+        # ever to miss. Its square still guards fully where every label ties.
         half = float(gap(se, _critical(labelled, tests), labelled, ties**2, span))
         estimate = float(np.clip(b.estimate - a.estimate, -span, span))
         low, high = max(estimate - half, -span), min(estimate + half, span)

@@ -45,9 +45,10 @@ class Strengths:
 
 
 def valid_games(scores: pl.DataFrame) -> pl.DataFrame:
-    """The calls whose other order, if one was planned, has a score too."""
+    """The calls that name no order, or whose other order has a score too."""
     game = ["model", "opponent", CLUSTER, "turn", "judge", "repeat"]
-    return scores.filter(pl.col("score").is_not_null().all().over(game))
+    whole = pl.col("score").is_not_null().all() & (pl.col("side").count() != 1)
+    return scores.filter(whole.over(game))
 
 
 def bradley_terry(

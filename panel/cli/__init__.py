@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ...transforms.errors import InputError
-from . import audit, compare, design, export, log, power, report, running, starting
+from . import audit, compare, design, export, importing, log, power, report, running, starting
 from .streams import forgiving_streams
 from .terminal import warn
 
@@ -36,7 +36,7 @@ for command in (
     running.merge,
     log.status,
     log.sql,
-    log.import_,
+    importing.import_,
     report.report,
     compare.compare,
     export.export,

@@ -1,9 +1,8 @@
-"""The commands that read or fill a log: status, sql and import."""
+"""The commands that read a log: status and sql."""
 
 import sys
 from collections.abc import Iterator
 from itertools import takewhile
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import orjson
@@ -13,7 +12,7 @@ from ...transforms.text import printable, printable_json
 from ..summaries import blocks_of
 from .streams import output_was_lost
 from .target import Target, existing_log
-from .terminal import print_blocks, print_tallies, say, say_json, table, warn
+from .terminal import print_blocks, say_json, table, warn
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,22 +43,6 @@ def sql(
         frames = takewhile(lambda _: not output_was_lost(), reader.frames(query))
         {"table": _as_table, "csv": _as_csv, "json": _as_json}[format](frames)
     output_was_lost()
-
-
-def import_(
-    log: Annotated[Path, Argument(help="The .duckdb log to make or add to.")],
-    files: Annotated[list[Path], Argument(help="FastChat judgment files, single or pairwise.")],
-) -> None:
-    """Read recorded FastChat judgments into a log. It is safe to repeat."""
-    from ...store.reader import Reader
-    from ..importing import import_recorded
-
-    read, new, notes = import_recorded(log, files)
-    for note in notes:
-        warn(note)
-    say(f"Read {read:,} judgments, of which {new:,} were new to {log}.")
-    with Reader(log) as reader:
-        print_tallies(reader.tallies())
 
 
 def _as_table(frames: "Iterator[pl.DataFrame]") -> None:

@@ -39,12 +39,12 @@ def power(
 ) -> None:
     """Size a study: the shift that it can detect, and the questions that a shift needs."""
     from ... import analysis
-    from ..importing import import_recorded
+    from ..importing import import_sources
 
     with tempfile.TemporaryDirectory() as scratch:
         if not any(source.suffix.lower() in (".duckdb", ".toml") for source in sources):
             log = Path(scratch) / "recorded.duckdb"
-            import_recorded(log, sources)
+            import_sources(log, sources)
         elif len(sources) == 1:
             log = existing_log(sources[0])
         else:

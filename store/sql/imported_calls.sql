@@ -1,2 +1,3 @@
--- An imported log has one attempt for each call.
-SELECT call_id, kind, repeat, judge, model, question_id, turn, side FROM log_attempts ORDER BY sequence;
+-- The calls that came from tables. FastChat's have attempts, and imported_attempts.sql gives those.
+SELECT call_id, judge, model, question_id, turn, criterion, opponent, arm, side, repeat, score, choice
+FROM scores ANTI JOIN log_attempts USING (call_id);

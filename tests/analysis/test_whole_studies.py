@@ -8,14 +8,14 @@ from pytest import approx
 
 from blindpanel.analysis import analyse, export
 from blindpanel.panel import Study, run
-from blindpanel.panel.importing import import_recorded
+from blindpanel.panel.importing import import_verdicts
 from blindpanel.panel.simulator import Behaviour, Simulator
 
 PLANTED = {"identity": -0.8, "provider": 0.0, "self_reference": 0.5, "length": -0.3}
 
 
 def imported(folder, *files):
-    import_recorded(folder / "recorded.duckdb", files)
+    import_verdicts(folder / "recorded.duckdb", *files)
     return folder / "recorded.duckdb"
 
 

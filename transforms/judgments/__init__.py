@@ -24,6 +24,6 @@ def read_judgments(source: Any, name: str, *, human: bool) -> Judgments:
     """`source` is a path, a frame or a list of dicts. `name` stands for the last two in errors."""
     if not isinstance(source, Path):
         table = from_frame(to_polars(source, name), name, LAYOUT)
-        return judgments_of(table, "person" if human else "judge", human=human)
+        return judgments_of(table, "unnamed", human=human)
     table, baseline = tools.read(source) or (read_table(source, LAYOUT), None)
     return judgments_of(table, source.stem, human=human, baseline=baseline)

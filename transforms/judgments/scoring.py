@@ -1,5 +1,6 @@
 """From the text of a score to its number, on a scale that is given and never guessed."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -41,6 +42,7 @@ def scored(judgments: Judgments, scales: Mapping[str, Scale]) -> Judgments:
 def read_score(text: str, scale: Scale) -> tuple[float | None, str | None]:
     """The number and the choice that a cell stands for. Off the scale, both are None."""
     choices, (low, high) = scale.choices(), scale.ends()
+    text = text.strip()
     for word, value in choices.items():
         if word.casefold() == text.casefold():
             return value, word
@@ -48,7 +50,7 @@ def read_score(text: str, scale: Scale) -> tuple[float | None, str | None]:
         number = float(text.lower() in _YES)
     else:
         # A sheet guards a negative number with an apostrophe.
-        text = text.removeprefix("'").replace("−", "-")
+        text = unicodedata.normalize("NFKC", text).removeprefix("'").replace("−", "-")
         try:
             number = float(text.replace(",", ".") if max(-low, high) < _THOUSAND else text)
         except ValueError:

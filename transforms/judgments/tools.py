@@ -87,7 +87,7 @@ def _alpaca_eval(path: Path) -> Iterator[_Row]:
         preference = row.get("preference")
         if scalar_text(preference) is None or preference == -1:
             score = None
-        elif type(preference) in (int, float) and (preference == 0 or 1 <= preference <= 2):
+        elif isinstance(preference, int | float) and (preference == 0 or 1 <= preference <= 2):
             score = preference - 1 if preference else 0.5  # Its first version wrote a draw as 0.
         else:
             raise InputError(

@@ -141,7 +141,7 @@ class People(Section):
         top, bottom, write = rows[0], rows[-1], self.figures.written
         headline = f"People would give {top['model']} about {write(top['estimate'])}"
         if top is not bottom:
-            headline += f", and at the other end {bottom['model']} {write(bottom['estimate'])}"
+            headline += f", and {bottom['model']}, the lowest, about {write(bottom['estimate'])}"
         return Finding(
             f"{headline}.",
             f"The 95% interval for {top['model']} is {write(top['low'])} to {write(top['high'])}, "

@@ -1,0 +1,1 @@
+SELECT call_id FROM log_verdicts WHERE run_id IS NULL;

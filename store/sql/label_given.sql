@@ -1,0 +1,1 @@
+SELECT model, question_id, turn, criterion, opponent, score, choice, note FROM labels WHERE rater = $rater;

@@ -1,0 +1,1 @@
+SELECT DISTINCT question_id FROM responses;

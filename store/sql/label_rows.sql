@@ -1,0 +1,1 @@
+SELECT * EXCLUDE (labelled_at) FROM labels;
