@@ -31,7 +31,9 @@ EXPIRED = Raw(401, b'{"error": {"message": "The token has expired."}}')
 def everything_kept(lab):
     """All of the log's tables, and every other file that a command has written."""
     tables = lab.sql("SELECT table_name FROM duckdb_tables()")
-    kept = [str(lab.sql(f"FROM {table}")) for (table,) in tables]
+    rows = lab.sql(" UNION ALL ".join(f"SELECT t::VARCHAR FROM {name} t" for (name,) in tables))
+    kept = [row for (row,) in rows]
+    assert any("[key]" in row for row in kept)
     files = [p for p in lab.folder.rglob("*") if p.is_file() and p not in (lab.study, lab.log)]
     return "".join([*kept, *(file.read_text(errors="replace") for file in files)])
 
