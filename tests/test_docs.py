@@ -78,7 +78,8 @@ def test_the_commands_on_recorded_judgments_work(desk, data):
 def test_the_pages_python_works(desk):
     finish_study(desk)
     for code in [code for page in PAGES for code in blocks(page, "python")]:
-        exec(code, {})
+        if "read_bytes()" not in code:  # test_importing.py gives those lines their files.
+            exec(code, {})
     assert query("mine.duckdb", "SELECT count(score) FROM scores").item() == 96
     assert (desk.folder / "export/scores.parquet").exists()
 

@@ -67,6 +67,8 @@ class Contents:
     @classmethod
     def read(cls, path: Path) -> Self:
         found: dict[str, Any] = {}
+        if not path.exists():
+            return cls()
         with suppress(NoLogError), Reader(path) as reader:
             # An import that was cut short may have stored attempts, and no plan yet.
             with suppress(NoLogError):

@@ -42,10 +42,15 @@ def _frame(responses: Sequence[Response]) -> pl.DataFrame:
 def described(
     held: pl.DataFrame, rows: pl.DataFrame, recorded: pl.DataFrame, answers: pl.DataFrame | None
 ) -> tuple[pl.DataFrame, list[str]]:
-    """Every response that has a verdict or a label, and notes. The latest word on each counts."""
+    """Every response that has a verdict or a label, and notes.
+
+    The latest word on each counts. But only `answers` replaces text, since a table that has been
+    through a spreadsheet may differ in its spacing, and labels would lapse for that.
+    """
     own = rows.rename({"prompt": "question", "response": "answer"})
     others = own.with_columns(model="opponent", answer="opponent_response", model_family=None)
     parts = [held, recorded, recorded.with_columns(model="opponent"), others, own]
+    parts.append(held.select(*ANSWER, "question", "answer"))
     parts = [part.select(c for c in _COLUMNS if c in part.columns) for part in parts]
     known = pl.concat(parts, how="diagonal_relaxed").drop_nulls("model")
     notes: list[str] = []

@@ -63,7 +63,8 @@ def take_back(
         *pl.DataFrame(known, schema, orient="row"),
         rater=pl.col("rater").str.strip_prefix("'"),
         note=pl.col("note").str.replace(r"^'([=+\-@])", "$1"),
-        response=pl.lit(None, pl.String),  # It is blinded, so it is not the log's text.
+        # Its text is blinded, and may be cut, so it must not pass for the log's.
+        **dict.fromkeys(["prompt", "response"], pl.lit(None, pl.String)),
         sampled=True,
         swapped=pl.Series([unit.swapped for unit in known]),
         current=pl.Series([name_now(u) == name for u, name in zip(known, names, strict=True)]),

@@ -131,9 +131,11 @@ def test_an_imported_log_can_be_labelled_once_it_has_the_answers(tmp_path):
     import_verdicts(log, [row], scale="pass_fail")
     with pytest.raises(InputError, match="--responses"):
         draw_sample(log)
-    answer = {"id": 1, "model": "m", "prompt": "Why?", "response": "So.", "context": ["One."]}
+    answer = {"id": 1, "model": "m", "prompt": "-1?", "response": "So.", "context": ["One."]}
     import_verdicts(log, [row], responses=[answer])
     [item] = draw_sample(log)
     assert (item.options, item.shown) == (["pass", "fail"], {"context": ["One."]})
-    append_labels(log, [item.label("ana", "FAIL")])
+    write_sheet(log, sheet := tmp_path / "sheet.csv", "ana")
+    import_verdicts(log, fill(sheet, lambda _: "FAIL"))
+    assert draw_sample(log) == [item]
     assert query(log, "SELECT score, choice FROM labels").rows() == [(0, "fail")]

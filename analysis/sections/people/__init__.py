@@ -140,7 +140,9 @@ class People(Section):
         """It names no winner, since the order may be chance."""
         top, bottom, write = rows[0], rows[-1], self.figures.written
         headline = f"People would give {top['model']} about {write(top['estimate'])}"
-        if top is not bottom:
+        if top is not bottom and write(top["estimate"]) == write(bottom["estimate"]):
+            headline = f"People would give every model about {write(top['estimate'])}"
+        elif top is not bottom:
             headline += f", and {bottom['model']}, the lowest, about {write(bottom['estimate'])}"
         return Finding(
             f"{headline}.",
