@@ -158,11 +158,15 @@ def _about_agreement(data: CriterionData, results: CriterionResults) -> Iterator
     alpha = results.h4.alpha.filter(arm=data.main_arm)["estimate"].item()
     r = results.h4.correlations.filter(arm=data.main_arm).select(pl.mean("r")).item()
     if alpha is not None and alpha < _NEAR_CHANCE and (r or 0) < _IN_STEP:
+        # Where nearly every answer passes, judges seldom differ, and alpha is low all the same.
+        why = "a score says little about its answer"
+        if results.h4.bunched:
+            why = "although most scores are the same, they disagree on which answers stand out"
         yield Doubt(
             f"The judges agree with each other hardly better than chance ({number(alpha)}, where 0 "
-            "is chance and 1 is perfect), so a score says little about its answer.",
+            f"is chance and 1 is perfect), so {why}.",
             "Read their reasons for a few answers, then sharpen the criterion or change judges.",
-            serious=True,
+            serious=not results.h4.bunched,
         )
 
 

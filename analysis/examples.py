@@ -49,45 +49,53 @@ class Worst:
     answer: str | None
     shown: dict[str, object]
     verdicts: pl.DataFrame
+    opponent: str | None = None
 
 
 def read_worst(data: CriterionData) -> tuple[Worst, ...]:
     """A question is quoted twice only if too few others went as badly."""
-    if data.all_play:
-        return ()
-    score = pl.col("score").round(TIE_DECIMALS)
+    panel, judged, calls = (
+        data.by_model(frame.filter(arm=data.main_arm))
+        for frame in (data.panel, data.judged, data.scores)
+    )
+    game, score = unit(judged), pl.col("score").round(TIE_DECIMALS)
+    # Where all play, a response is as bad as its games were, and its worst game is quoted.
     lowest = (
-        data.panel.filter(score < data.scale[1], arm=data.main_arm)
+        panel.sort(score, maintain_order=True)
+        .with_columns(pl.mean("score").over(RESPONSE))
+        .unique(RESPONSE, keep="first", maintain_order=True)
+        .filter(score < data.scale[1])
         .sort(score, pl.int_range(pl.len()).over(score, "question_id"), maintain_order=True)
         .head(_QUOTED)
     )
-    judged, calls = (
-        frame.filter(arm=data.main_arm).join(lowest, RESPONSE, how="semi", maintain_order="left")
-        for frame in (data.judged, data.scores)
-    )
+    judged = judged.join(lowest, game, how="semi", maintain_order="left")
     calls = (
-        calls.filter(pl.col("side").ne_missing("B"), status="scored")
+        calls.join(lowest, game, how="semi", maintain_order="left")
+        .filter(pl.col("side").ne_missing("B"), status="scored")
         .sort("score", maintain_order=True)
         .unique([*RESPONSE, "judge"], keep="first")
     )
     worst: list[Worst] = []
     with Reader(data.log) as reader:
-        for row in lowest.select(*RESPONSE, "score").iter_rows(named=True):
-            response = {key: row[key] for key in RESPONSE}
-            question, answer, shown = _text(reader, response)
-            said = _with_replies(reader, calls.filter(**response)).select(
-                "judge", "choice", "reply"
+        said = _with_replies(reader, calls)
+        texts = {
+            key: _text(reader, dict(zip(RESPONSE, key, strict=True)))
+            for key in lowest.select(RESPONSE).rows()
+        }
+    for row in lowest.select(*game, "score").iter_rows(named=True):
+        response = {key: row[key] for key in RESPONSE}
+        question, answer, shown = texts[tuple(response.values())]
+        reasons = said.filter(**response).select("judge", "choice", "reply")
+        verdicts = judged.filter(**response).select("judge", "score").join(reasons, "judge")
+        worst.append(
+            Worst(
+                **row,
+                question=question,
+                answer=answer,
+                shown=orjson.loads(shown or "{}"),
+                verdicts=verdicts.sort("judge"),
             )
-            verdicts = judged.filter(**response).select("judge", "score").join(said, "judge")
-            worst.append(
-                Worst(
-                    **row,
-                    question=question,
-                    answer=answer,
-                    shown=orjson.loads(shown or "{}"),
-                    verdicts=verdicts.sort("judge"),
-                )
-            )
+        )
     return tuple(worst)
 
 

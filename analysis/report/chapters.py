@@ -65,7 +65,8 @@ def _chapters(results: CriterionResults, first: bool) -> Iterator[Chapter]:
         if first or not each.once
     ]
     title = "How do the models compare, blinded?" if results.h1 else "How do the models compare?"
-    yield Chapter("leaderboard", "Leaderboard", title, list(leaderboard_tables(results)))
+    tables, caption = list(leaderboard_tables(results)), "Blue models could be the best."
+    yield Chapter("leaderboard", "Leaderboard", title, tables, "leaderboard", caption)
     yield from (each for each in sections if each.section and each.section.standing())
     yield _agreement(results, results.h4)
     if results.position:

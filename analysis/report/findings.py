@@ -20,6 +20,7 @@ from .lead import Lead
 
 # Where a cue alters fewer prompts than this, its main effect is mostly its alias.
 _FEW_PROMPTS = 0.25
+_AGREEMENT = ((0.8, "high"), (0.6, "fair"), (0.4, "modest"), (-math.inf, "low"))
 # A bootstrap over fewer questions than this understates the noise.
 _FEW_QUESTIONS = 12
 
@@ -192,7 +193,9 @@ def _agreement(h4: Agreement, people: bool) -> Finding:
         detail += f" (95% interval{'s' * (len(spans) > 1)} {listed(spans)})"
     if h4.bunched:
         detail += ". Most scores are the same, so that is rough, and the interval too narrow"
-    return Finding(f"The {whose} agreement is {listed(values)}.", f"{detail}.")
+    last = [*known.values()][-1].estimate or 0
+    word = next(word for least, word in _AGREEMENT if last >= least)
+    return Finding(f"The {whose} agreement is {word}: {listed(values)}.", f"{detail}.")
 
 
 def _position(position: Position) -> Finding:

@@ -29,13 +29,17 @@ class Moves(NamedTuple):
 
 
 class Column(NamedTuple):
-    """One criterion of the grid. A point is `marked` if its model may be the best."""
+    """One criterion of the grid. A point is `marked` if its model may be the best.
+
+    In a blinding study, `before` has the unblinded means.
+    """
 
     name: str
     unit: str
     axis: Forest
     points: dict[str, Point]
     winner: str | None
+    before: dict[str, float]
 
 
 class Grid(NamedTuple):
@@ -71,7 +75,10 @@ def _column(lead: Lead, models: list[str]) -> Column:
     if unit == "score":
         unit = "score" if results.criterion.choices else f"score {scale_of(results)}"
     shown = Forest(axis.axis, axis.quantity, {"": list(points.values())}, (0, 1) * (not points))
-    return Column(results.criterion.name, unit, shown, points, lead.winner if points else None)
+    unblinded = results.leaderboard.filter(arm=UNBLINDED).select("model", "estimate").drop_nulls()
+    before = dict(unblinded.rows()) if results.h1 and not lead.given else {}
+    winner = lead.winner if points else None
+    return Column(results.criterion.name, unit, shown, points, winner, before)
 
 
 def _moves(results: CriterionResults) -> Moves:

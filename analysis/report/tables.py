@@ -42,6 +42,8 @@ def ranking(results: CriterionResults) -> Table:
         for row in lead.standing.table.to_dicts()
     ]
     heads = [lead.standing.measure.capitalize(), "95% interval", "Could rank"]
+    if len(rows) == 1:
+        return Table("", ["Model"], heads[:-1], [rows[0][1:-1]])
     return Table("", ["Rank", "Model"], heads, rows, RANKS)
 
 
@@ -66,12 +68,20 @@ def both_arms(results: CriterionResults) -> Table:
 
 def by_criterion(criteria: Sequence[CriterionResults]) -> Table:
     leads = [Lead(results) for results in criteria]
+    models = roster(leads)
+    alone = len(models) == 1
     columns = [lead.ranked.rows_by_key("model", named=True, unique=True) for lead in leads]
     rows = [
-        [model, *(_cell(lead, rows.get(model)) for lead, rows in zip(leads, columns, strict=True))]
-        for model in roster(leads)
+        [
+            model,
+            *(
+                _cell(lead, rows.get(model), alone)
+                for lead, rows in zip(leads, columns, strict=True)
+            ),
+        ]
+        for model in models
     ]
-    note = "In brackets are the ranks that chance leaves open, with 95% confidence in each column."
+    note = _brackets(alone, "column")
     return Table("", ["Model"], [results.criterion.name for results in criteria], rows, note)
 
 
@@ -89,7 +99,7 @@ def leaderboard_tables(results: CriterionResults) -> Iterator[Table]:
     board = results.leaderboard.filter(arm=results.main_arm)
     if not board["estimate"].count():
         return
-    yield _full(results, board)
+    yield _full(results, board) if board.height > 1 else ranking(results)
     if 2 < board.height <= MOST_PAIRED:
         yield _who_beats_whom(Lead(results))
     for key, boards in ("category", results.by_category), ("turn", results.by_turn):
@@ -121,6 +131,8 @@ def _full(results: CriterionResults, board: pl.DataFrame) -> Table:
     if gaps:
         heads.append("Had all been scored")
         note += " The last column gives every call without a score the worst, then the best one."
+    if Lead(results).given:
+        note += " Win rates do not allow for whom a model met, so go by the strengths."
     if compared := results.judges_compared:
         note += f" Only {listed(compared)} judged every model, so only they count here."
     return Table("", ["Rank", "Model"], heads, rows, note)
@@ -143,21 +155,36 @@ def _who_beats_whom(lead: Lead) -> Table:
 
 def _grouped(results: CriterionResults, key: str, boards: pl.DataFrame, models: pl.Series) -> Table:
     groups = boards[key].unique(maintain_order=True).to_list()
+    alone = len(models) == 1
     found = boards.rows_by_key([key, "model"], named=True, unique=True)
-    rows = [[model, *(_cell(results, found.get((g, model))) for g in groups)] for model in models]
+    rows = [
+        [model, *(_cell(results, found.get((g, model)), alone) for g in groups)] for model in models
+    ]
     return Table(
         f"By {key}",
         ["Model"],
         [f"Turn {group}" if key == "turn" else group for group in groups],
         rows,
-        f"The {results.measure}, and in brackets the ranks that chance leaves open in that {key}.",
+        _brackets(alone, key),
     )
 
 
-def _cell(writer: Lead | CriterionResults, row: dict[str, Any] | None) -> str:
+def _cell(writer: Lead | CriterionResults, row: dict[str, Any] | None, alone: bool) -> str:
     if row is None or row["estimate"] is None:
         return ABSENT
+    if alone:
+        return (
+            f"{writer.written(row['estimate'])} ({writer.written_range(row['low'], row['high'])})"
+        )
     return f"{writer.written(row['estimate'])} ({_ranks(row)})"
+
+
+def _brackets(alone: bool, within: str) -> str:
+    if alone:
+        return "In brackets is the 95% interval."
+    return (
+        f"In brackets are the ranks that chance leaves open, with 95% confidence in each {within}."
+    )
 
 
 def _ranks(row: dict[str, Any]) -> str:
