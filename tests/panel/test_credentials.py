@@ -203,15 +203,13 @@ def test_a_key_in_the_address_that_a_404_echoes_is_not_kept_or_printed(lab):
     assert "0123456789" not in ended.stdout + ended.stderr + everything_kept(lab)
 
 
-@pytest.mark.parametrize("batch", [False, True])
-def test_a_secret_in_params_is_sent_and_warned_of_and_never_kept_or_shown(lab, batch):
+def test_a_secret_in_params_is_sent_and_warned_of_and_never_kept_or_shown(lab):
     lab.behave(script=lambda exchange: f"You sent {exchange.body['api_key']}. Rating: [[7]]")
     licence = {"terms": "CC0", "source": "ours", "read": "2026-12-25"}
     licence["permits"] = ["rescoring", "publication"]
-    lab.write("a", {"params": {"api_key": KEY}, "batch": batch}, benchmark={"licence": licence})
-    commands = [["plan"], ["show", "gpt-4", "1"], ["freeze"], ["run"], ["export"]]
-    if not batch:
-        commands.append(["report"])
+    judges = {"a": {}, "b": {"batch": True}}
+    lab.write(judges, {"params": {"api_key": KEY}}, benchmark={"licence": licence})
+    commands = [["plan"], ["show", "gpt-4", "1"], ["freeze"], ["run"], ["export"], ["report"]]
     ended = [lab.cli(command, "study.toml", *more) for command, *more in commands]
     assert [end.returncode for end in ended] == [0] * len(ended)
     assert "has a secret in params (api_key)" in ended[0].stdout + ended[0].stderr

@@ -275,14 +275,14 @@ def test_a_scale_with_too_few_or_too_many_whole_numbers_gets_eleven_steps():
     assert points(0, 1000) == list(range(0, 1001, 100))
 
 
-@pytest.mark.parametrize("batch", [False, True])
-def test_a_study_runs_on_the_new_protocols_with_structured_verdicts(lab, batch):
-    models = ["openai/m", "openai-responses/m", "anthropic/m", "gemini/m"] if batch else PROTOCOLS
+def test_a_study_runs_on_every_protocol_with_structured_verdicts(lab):
     judges = {
-        f"j{n}": {"model": model, "base_url": lab.server.url + PROTOCOLS[model]}
-        for n, model in enumerate(models)
+        f"j{n}": {"model": model, "base_url": lab.server.url + root}
+        for n, (model, root) in enumerate(PROTOCOLS.items())
     }
-    lab.write(judges, {"structured": True, "batch": batch})
+    for name in ("j0", "j1", "j2", "j3"):
+        judges[f"{name}-batch"] = judges[name] | {"variant": "batch", "batch": True}
+    lab.write(judges, {"structured": True})
     assert lab.run().exit_status == 0
     rows = lab.sql("SELECT score, reply FROM calls JOIN scores USING (call_id)")
     assert len(rows) == 12 * len(judges)
