@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from .estimates import Estimate, Floats
-from .grid import Grid, mean_of
+from .grid import Grid
 from .self_preference import Games, Ratings, played, rated
 from .soundness import FAVOUR_LEVEL, TOLERATED, TRIVIAL, Status
 
@@ -146,9 +146,9 @@ def _fits(
         if opponent is None:
             yield PEOPLE, rated(question, model, kin, score, others, people)
         else:
-            yield PEOPLE, played(question, model, opponent, kin, score, people)
+            yield PEOPLE, played(question, model, opponent, kin, score, people[:, None])
     if others.shape[1] >= 2:
         if opponent is None:
             yield OTHER_FAMILIES, rated(question, model, kin, score, others)
         else:
-            yield OTHER_FAMILIES, played(question, model, opponent, kin, score, mean_of(others, 2))
+            yield OTHER_FAMILIES, played(question, model, opponent, kin, score, others)

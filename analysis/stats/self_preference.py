@@ -7,8 +7,9 @@ others' scores is flattened by their noise, and would make any good model look f
 slope is a ratio of covariances with a third measure, whose noise is independent of both.
 
 A judge's scale is also curved: most are flat near the top. The slope among the other answers alone
-is then wrong for the way up to a model that is clearly better. So on ratings the slope is taken at
-both ends of that way, within its own answers and within the others', and the two are averaged.
+is then wrong for the way up to a model that is clearly better. So it is taken at both ends of
+that way, within its own answers and within the others', and the two are averaged. Pairs that are
+set against people have no third measure for the first, and use the second alone.
 
 Every figure is a function of sums, which are kept by question, and its interval comes from
 leaving out one question at a time.
@@ -29,7 +30,7 @@ from .soundness import two_sided_p
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-_NO_CONTRAST = "it needs scores of both its kin's answers and others', on two questions or more"
+_NO_CONTRAST = "it needs scores of its kin's answers, and of unrelated ones apart, on two questions"
 _NO_SLOPE = "the other raters agree too little about the answers to measure their quality"
 # What curves leave over, in simulation, is about this share of the gap that quality explains.
 _SLACK = 0.04
@@ -92,15 +93,15 @@ class Ratings:
 
 @dataclass(frozen=True)
 class Games:
-    """Comparisons: the judge's and the others' scores for `first`, less a half, and the slope's."""
+    """Comparisons, with the judge's and the others' scores for `first`, less a half."""
 
     question: Ints
     first: Ints
     second: Ints
     score: Floats
     quality: Floats
-    usual: Floats
-    """The others' mean for this pair of models, on the other questions."""
+    slope: Floats
+    """Its rise and its run, and the same within each pair of models."""
     kin: Flags
     questions: int
 
@@ -116,12 +117,16 @@ class Games:
         games = np.flatnonzero(named[self.first] | named[self.second])
         first, second = self.first[games], self.second[games]
         sign = 1.0 * (own[first] & rivals[second]) - (own[second] & rivals[first])
-        parts = np.abs(sign), sign * self.score[games], sign * self.quality[games]
+        within = np.abs(sign) * self.slope[2:, games]
+        parts = np.abs(sign), sign * self.score[games], sign * self.quality[games], *within
         sums = np.hstack([self._sums(games, *parts), self._whole_slope - self._slope(games)])
-        count, score, quality, rise, run, _ = _all_and_each(sums)
+        totals, used = _all_and_each(sums), sums[:, 0] + sums[:, -1] > 0
         with np.errstate(invalid="ignore", divide="ignore"):
-            values = (score - rise / run * quality) / count
-        return LeftOut(values, count, run, sums[:, 0] + sums[:, -1] > 0)
+            ours, theirs = totals[1:5] / totals[0], totals[5:7] / totals[7]
+            (score, quality), (rise, run) = ours[:2], ours[2:] + theirs
+            explained = rise / run * quality
+        answers = np.minimum(totals[0], totals[7])
+        return LeftOut(score - explained, answers, run, used, _SLACK * abs(float(explained[0])))
 
     @cached_property
     def _whole_slope(self) -> Floats:
@@ -130,8 +135,7 @@ class Games:
     def _slope(self, games: Ints) -> Floats:
         """The slope's two parts, and the count of games behind them: those with no kin."""
         apart = np.where(self.kin[self.first[games]] | self.kin[self.second[games]], 0.0, 1.0)
-        usual = self.usual[games] * apart
-        return self._sums(games, usual * self.score[games], usual * self.quality[games], apart)
+        return self._sums(games, *self.slope[:2, games] * apart, apart)
 
     def _sums(self, games: Ints, *parts: Floats) -> Floats:
         question = self.question[games]
@@ -191,16 +195,32 @@ def rated(
 
 
 def played(
-    question: Ints, first: Ints, second: Ints, kin: Flags, score: Floats, quality: Floats
+    question: Ints, first: Ints, second: Ints, kin: Flags, score: Floats, others: Floats
 ) -> Games:
-    """Each comparison has the judge's `score` for `first`, and the others' as `quality`, or NaN."""
-    kept, questions = ~np.isnan(score + quality), int(question.max(initial=0)) + 1
+    """Each comparison has the judge's `score` for `first`, and the `others`', with NaN for absent.
+
+    `others` has a column for each other family, or one for the people's mean.
+    """
+    raters, questions = (~np.isnan(others)).sum(1), int(question.max(initial=0)) + 1
+    kept = ~np.isnan(score) & (raters >= min(2, others.shape[1]))
     question, first, second = question[kept], first[kept], second[kept]
     sign = np.where(first < second, 1.0, -1.0)
     first, second = np.minimum(first, second), np.maximum(first, second)
-    score, quality = sign * (score[kept] - 0.5), sign * (quality[kept] - 0.5)
-    usual = _mean_of_others(quality, first * len(kin) + second, question)
-    return Games(question, first, second, score, quality, usual, kin, questions)
+    leads, raters = sign[:, None] * (others[kept] - 0.5), raters[kept]
+    score, quality = sign * (score[kept] - 0.5), np.nansum(leads, 1) / raters
+    pair = first * len(kin) + second
+
+    def parts(ours: Floats, theirs: Floats) -> list[Floats]:
+        products = theirs.sum(1) ** 2 - (theirs**2).sum(1)
+        return [ours * theirs.sum(1) / raters, products / (raters * (raters - 1))]
+
+    if others.shape[1] > 1:
+        within = np.stack([_centred(family, pair) for family in leads.T], axis=1)
+        slope = parts(score, np.nan_to_num(leads)) + parts(_centred(score, pair), within)
+    else:  # The third measure is how this pair of models does on the other questions.
+        usual = _mean_of_others(quality, pair, question)
+        slope = [score * usual, quality * usual, *np.zeros((2, len(score)))]
+    return Games(question, first, second, score, quality, np.stack(slope), kin, questions)
 
 
 def _centred(values: Floats, group: Ints) -> Floats:

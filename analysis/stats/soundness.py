@@ -15,7 +15,7 @@ from .estimates import NEGLIGIBLE, Floats
 
 # A sound panel should be accused of anything at all in at most 5% of studies, so the kinds of test
 # share that. These are two-sided levels, and most faults lie on one side, which spends half.
-CHECK_LEVEL, FAVOUR_LEVEL, POSITION_LEVEL = 0.03, 0.03, 0.01
+CHECK_LEVEL, FAVOUR_LEVEL, POSITION_LEVEL = 0.025, 0.02, 0.01
 
 # As shares of the scale's length.
 TRIVIAL = 0.01

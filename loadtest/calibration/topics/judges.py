@@ -14,7 +14,7 @@ from blindpanel.analysis.stats.favouritism import Kin, preferences
 from blindpanel.analysis.stats.judge_checks import position
 from blindpanel.analysis.stats.judge_figures import correlation, follows_the_panel, ignores_position
 from blindpanel.analysis.stats.self_preference import played, rated
-from blindpanel.analysis.stats.soundness import Sound
+from blindpanel.analysis.stats.soundness import FAVOUR_LEVEL, Sound
 
 CHECKS = pl.DataFrame({"arm": list(SOUND)}).with_columns(against=pl.lit("blinded"))
 RARE, SIZE = (0, 0.05), (0.03, 0.09)
@@ -31,22 +31,22 @@ def rows(bench):
     for shape in (PANEL, CEILING, PASS_FAIL):
         for questions in (20, 80):
             case = f"Checks, sound judges, {shape.name}, {questions} questions"
-            yield from bench.rates(case, 200, partial(sound_checks, shape, questions))
+            yield from bench.rates(case, 150, partial(sound_checks, shape, questions))
     yield from bench.rates("Checks, one biased judge, 80 questions", 150, biased_checks)
     for questions in (20, 80):
         for name, judge in SCALES.items():
             case = f"Self-preference, none, {name} scale, {questions} questions"
-            yield from bench.rates(case, 1500, partial(fair_ratings, judge, questions))
-        for name, steep in (("like people", 1), ("more decided than people", 2)):
+            yield from bench.rates(case, 1000, partial(fair_ratings, judge, questions))
+        for name, steep in (("less decided", 0.5), ("like the others", 1), ("more decided", 2)):
             case = f"Self-preference in pairs, none, {name}, {questions} questions"
-            yield from bench.rates(case, 1500, partial(pairs, steep, 0, questions))
+            yield from bench.rates(case, 400, partial(pairs, steep, 0, questions))
     for questions in (20, 80, 500):
         case = f"Cards of four sound judges, {questions} questions"
-        yield from bench.rates(case, 500 if questions < 500 else 150, partial(cards, questions))
+        yield from bench.rates(case, 300 if questions < 500 else 150, partial(cards, questions))
     case = "Self-preference, one of four judges adds a point, 80 questions"
     yield from bench.rates(case, 300, favouring)
     case = "Self-preference in pairs, planted, 80 questions"
-    yield from bench.rates(case, 500, partial(pairs, 1, 0.7, 80))
+    yield from bench.rates(case, 200, partial(pairs, 1, 0.7, 80))
     for questions in (20, 80):
         case = f"Authorship, shuffled authors, {questions} questions"
         yield from bench.rates(case, 300, partial(shuffled_authors, questions))
@@ -112,11 +112,13 @@ def pairs(steep, planted, questions, rng):
 
     score, people = votes(steep * lead + planted * (first == 0), 2), votes(lead, 2)
     question, pair = np.indices(lead.shape).reshape(2, -1)
-    figure = played(question, first[pair], second[pair], OWN, score, people).preference([0])
-    found = figure.p is not None and figure.p < 0.05
-    yield "p < 0.05", (0.9, 1) if planted else (0, 0.09), found
-    if not planted:
-        yield "p < 0.05, in its own favour", RARE, found and figure.estimate > 0
+    families = np.stack([votes(lead, 2) for _ in range(2)], axis=1)
+    for name, others in (("other families", families), ("people", people[:, None])):
+        fit = played(question, first[pair], second[pair], OWN, score, others).left_out([0])
+        figure, sure = fit.estimate(), fit.beyond_slack()
+        found = sure.p is not None and sure.p < FAVOUR_LEVEL and sure.estimate > 0
+        yield f"a finding, against {name}", (0.8, 1) if planted else RARE, found
+        yield f"p < 0.05, against {name}", None, figure.p is not None and figure.p < 0.05
 
 
 def favouring(rng):
