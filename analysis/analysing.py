@@ -34,12 +34,13 @@ def analyse(log: Target, *, partial: bool = False, epsilon: float = EPSILON) -> 
     found: list[CriterionResults] = []
     for data in studied:
         data = replace(data, history=history, epsilon=epsilon)
-        found.append(_results(data, found[0] if found else None))
+        found.append(results_of(data, found[0] if found else None))
     criteria = {each.criterion.name: Results(**vars(each), log=path) for each in found}
     return Results(**vars(found[0]), criteria=criteria, log=path)
 
 
-def _results(data: CriterionData, first: CriterionResults | None) -> CriterionResults:
+def results_of(data: CriterionData, first: CriterionResults | None) -> CriterionResults:
+    """One criterion's results. What all criteria share is taken from those of the `first`."""
     results = compute(data)
     for kind in SECTIONS:
         section = first.section(kind) if first and kind.once else kind.compute(data, results)

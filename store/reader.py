@@ -14,6 +14,7 @@ from . import guard, live
 from .database import connect, cursor
 from .errors import BusyError, LogError, NoLogError, WriteError
 from .formats import FORMAT_VERSION, Connection, overlay, sql
+from .giving_way import interruptible
 from .log import append_look, held_here
 from .rows import Batch, Tally
 
@@ -151,7 +152,7 @@ class Reader:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.1)
-        with closing(cursor(self._connection)) as connection:
+        with closing(cursor(self._connection)) as connection, interruptible(self.path, connection):
             yield from of_file(connection)
 
     def _older_holder(self) -> live.Holder | None:

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ...transforms.errors import InputError
-from . import audit, compare, design, export, importing, log, power, report, running, starting
+from . import audit, compare, design, export, importing, log, power, report, running, starting, viewer
 from .streams import forgiving_streams
 from .terminal import warn
 
@@ -38,6 +38,8 @@ for command in (
     log.sql,
     importing.import_,
     report.report,
+    viewer.view,
+    viewer.label,
     compare.compare,
     export.export,
     audit.audit,

@@ -1,5 +1,6 @@
 """The `demo` command: a whole small study that needs no key."""
 
+import shlex
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +25,7 @@ def demo(
     """Run a whole small study, with no key."""
     from ...analysis import analyse
     from ..demo import JUDGES, planted_shift, write_demo
+    from ..demo.labels import simulate_labels
     from ..running.driving import drive
     from ..running.progress import Progress
     from ..running.run import Options, Run
@@ -35,6 +37,8 @@ def demo(
     with nullcontext() if local else Simulator(JUDGES, seed=1) as server:
         source = write_demo(folder, server.url if server else None)
         print_result(drive(Run(source, Options(), Progress())))
+    if not local:
+        say(f"Added {simulate_labels(source)} simulated labels, where people's would stand.")
     results = analyse(source.log)
     page = results.write(folder / "report")
     say()
@@ -45,4 +49,6 @@ def demo(
             f"\nPlanted shift: {planted:+.2f}. Recovered: {found['estimate']:+.2f} "
             f"(95% interval {found['ci'][0]:+.2f} to {found['ci'][1]:+.2f})."
         )
-    say(f"\nReport: {page}\nTry: blindpanel show {folder / 'study.toml'} orchid-70b 1")
+    study = shlex.quote(str(folder / "study.toml"))
+    say(f"\nReport: {page}\nOne prompt, blinded and not: blindpanel show {study} orchid-70b 1")
+    say(f"Read the answers and the judges' reasons in your browser: blindpanel view {study}")

@@ -1,0 +1,1 @@
+"""A module for each page. Its `page` turns a request's address into its template's values."""

@@ -1,0 +1,94 @@
+"""The raw attempts, of every criterion and plan: a list of them, and one whole."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from ....store.reader import Reader
+from ....transforms.errors import InputError
+from ..addresses import Paging
+from ..study import Visit
+
+_PAGE = 50
+_ORDERS = {"newest": "Newest first", "slowest": "Slowest first", "dearest": "Dearest first"}
+_FAILED = "failed"
+
+
+def page(visit: Visit) -> dict[str, Any]:
+    address = visit.address
+    judge, kind, outcome = map(address.get, ("judge", "kind", "outcome"))
+    with Reader(visit.log) as reader:
+        groups = reader.rows("viewer_outcomes")
+        counts = Counter[str]()
+        for its_judge, its_kind, its_outcome, attempts in groups:
+            if judge in (None, its_judge) and kind in (None, its_kind):
+                counts[its_outcome] += attempts
+        totals = Counter(
+            {None: counts.total(), _FAILED: counts.total() - counts["scored"], **counts}
+        )
+        paging = Paging.of(address, totals[outcome], _PAGE)
+        rows = reader.named(
+            "viewer_attempts",
+            judge=judge,
+            kind=kind,
+            outcome=outcome,
+            sort=address.one_of("sort", _ORDERS) or "newest",
+            start=paging.start,
+            size=_PAGE,
+        )
+    return {
+        "rows": rows.to_dicts(),
+        "paging": paging,
+        "counts": counts.most_common(),
+        "failed": totals[_FAILED],
+        "judges": sorted({group[0] for group in groups}),
+        "kinds": sorted({group[1] for group in groups}),
+        "orders": list(_ORDERS.items()),
+    }
+
+
+def one(visit: Visit) -> dict[str, Any]:
+    with Reader(visit.log) as reader:
+        found = reader.named("viewer_attempt", row=visit.address.whole("row", 0))
+    if found.is_empty():
+        raise InputError("The log has no such attempt.")
+    attempt = found.row(0, named=True)
+    index = visit.snapshot.indexes.get(attempt["criterion"])
+    planned = index is not None and attempt["call_id"] in index.calls["call_id"]
+    return {
+        "attempt": attempt,
+        "planned": planned,
+        "prompt": _prompt(attempt["request"]),
+        "bodies": {name: _indented(attempt[name]) for name in ("request", "response")},
+    }
+
+
+def _prompt(request: str | None) -> list[str]:
+    """The texts of a request, in whichever shape its provider takes. An imported one is text."""
+
+    def texts(value: Any, key: str) -> list[str]:
+        match value:
+            case str() if key in ("system", "instructions", "input", "content", "text", "user"):
+                return [value]
+            case dict():
+                parts: list[tuple[str, Any]] = list(value.items())  # pyright: ignore[reportUnknownArgumentType]
+                # The instructions come first, wherever the JSON has them.
+                parts.sort(key=lambda part: not part[0].startswith(("system", "instructions")))
+                return [text for name, part in parts for text in texts(part, name)]
+            case list():
+                return [text for part in value for text in texts(part, key)]  # pyright: ignore[reportUnknownVariableType]
+            case _:
+                return []
+
+    try:
+        return texts(orjson.loads(request or "null"), "text")
+    except orjson.JSONDecodeError:
+        return [request or ""]
+
+
+def _indented(body: str | None) -> str | None:
+    with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return body and orjson.dumps(orjson.loads(body), option=orjson.OPT_INDENT_2).decode()
+    return body

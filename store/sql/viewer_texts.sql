@@ -1,0 +1,1 @@
+SELECT model, question_id, turn, question, answer, shown, changes_length FROM responses;
