@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from blindpanel.panel.providers.limits import Limits
-from blindpanel.panel.running.pacing import Pacer
+from blindpanel.panel.scheduler.pacing import Pacer
 from blindpanel.panel.simulator.limits import Window, make_window
 
 REFUSAL_SECONDS = 0.05
