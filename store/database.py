@@ -6,8 +6,9 @@ from pathlib import Path
 
 import duckdb
 
-from .errors import LogError, NoLogError, explained
+from .errors import LogError, NoLogError, damaged, explained
 from .formats import Connection
+from .write_ahead import keep_if_damaged, write_ahead_of
 
 # Small row groups keep a checkpoint short and memory flat. DuckDB does not remember the size, so it
 # is given on every ATTACH. The older storage version lets DuckDB 1.4 clients open the file.
@@ -87,6 +88,8 @@ def attach(connection: Connection, path: Path, name: str, *, write: bool) -> Non
         if not write:
             raise NoLogError(f"{path}: there is no log here. `blindpanel run` creates it.")
         path.unlink(missing_ok=True)
+    if write:
+        keep_if_damaged(path)
     literal = str(path).replace("'", "''")
     options = _WRITE_OPTIONS if write else "READ_ONLY"
     try:
@@ -94,9 +97,12 @@ def attach(connection: Connection, path: Path, name: str, *, write: bool) -> Non
     except duckdb.IOException as error:
         if "not a valid DuckDB" not in str(error):
             raise
+        if write_ahead_of(path).exists():  # So it has been a log.
+            raise damaged(path, "its first bytes are not a log's") from None
         raise LogError(
-            f"{path} is not a blindpanel log, or its first bytes have been overwritten. Give a "
-            "study file or the .duckdb log of its run; if the file is something else, move it away."
+            f"{path} is not a blindpanel log. Give a study file or the .duckdb log of its run. If "
+            "it was one, its first bytes are damaged: keep a copy, and restore it from a backup. "
+            "If the file is something else, move it away."
         ) from None
 
 
@@ -105,7 +111,7 @@ def _is_stub(path: Path) -> bool:
 
     The size comes first because closing a log that this process holds would drop DuckDB's lock.
     """
-    if path.stat().st_size >= _HEADERS_BYTES or Path(f"{path}.wal").exists():
+    if path.stat().st_size >= _HEADERS_BYTES or write_ahead_of(path).exists():
         return False
     head = path.read_bytes()
     return not any(head) or (head[_MAGIC] == b"DUCK" and not any(head[_CHECKPOINTS]))

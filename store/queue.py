@@ -25,8 +25,8 @@ class Queue:
 
     def reopen_after_collapse(self, judge: str, call_ids: Sequence[str]) -> list[Queued]:
         """Make the missing ones of these calls pending, unless a collapse has done so before."""
-        with self._log.writing():
-            calls = [row[0] for row in self._log.named("reopen_collapsed", calls=list(call_ids))]
+        calls = [row[0] for row in self._log.named("reopen_collapsed", calls=list(call_ids))]
+        with self._log.writing():  # One transaction cannot write to both the file and memory.
             self._log.named("queue_take", calls=calls)  # They are still there as they first were.
             self._log.named("queue_fill", judges=[judge], places=self.places, calls=calls)
             return list(map(Queued.of, self._log.named("queue_take", calls=calls)))

@@ -225,7 +225,8 @@ class History(NamedTuple):
     """What a judge did in earlier runs.
 
     `collapsed` says that a run ended on its collapse, and that it has given no score since.
-    `recent` holds the call id and outcome of its last answers, the oldest first.
+    `held_usd` is what its gateway's errors hold against a budget. `recent` describes its last
+    answers, in the order of sending.
     """
 
     has_answered: bool = False
@@ -233,8 +234,9 @@ class History(NamedTuple):
     most_output: int = 0
     priced: int = 0
     cost_usd: float = 0.0
+    held_usd: float = 0.0
     collapsed: bool = False
-    recent: Sequence[Sequence[str]] = ()
+    recent: Sequence[Mapping[str, Any]] = ()
     scored_criteria: Sequence[str] = ()
     missing_by_criterion: Mapping[str, int] = {}
 

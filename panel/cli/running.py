@@ -86,7 +86,8 @@ def merge(study: StudyFile) -> None:
 
 def print_result(result: "RunResult") -> None:
     """Exits unless the run finished."""
-    print_tallies(result.tallies)
+    if result.tallies:  # A cluster that was lost has given none.
+        print_tallies(result.tallies)
     for line in stop_lines(result.tallies):
         warn(line)
     if result.exit_status:

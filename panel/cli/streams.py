@@ -46,13 +46,19 @@ def forgiving_streams() -> Generator[None]:
                 yield
             finally:
                 out.flush()
+                if lost := _lost_output():
+                    print(f"Warning: the output was not written: {lost.strerror}.", file=err)
                 err.flush()
 
 
 def output_was_lost() -> bool:
     """For a command whose output is its whole product. Only a reader that left is no error."""
     sys.stdout.flush()
+    if lost := _lost_output():
+        raise OSError(lost.errno, lost.strerror, "The output")
+    return getattr(sys.stdout, "error", None) is not None
+
+
+def _lost_output() -> OSError | None:
     error: OSError | None = getattr(sys.stdout, "error", None)
-    if error and not isinstance(error, BrokenPipeError):
-        raise OSError(error.errno, error.strerror, "The output")
-    return error is not None
+    return None if isinstance(error, BrokenPipeError) else error

@@ -57,7 +57,7 @@ class TransportError(Exception):
     """No usable reply came. `sent` says whether the provider may have acted on the request.
 
     Where a batch API answered with an error, `status` is its HTTP status and `wait` the seconds
-    that it asked us to wait.
+    that it asked us to wait. `is_page` says that the answer was not JSON, as a proxy's is not.
     """
 
     def __init__(
@@ -68,8 +68,10 @@ class TransportError(Exception):
         sent: bool = True,
         status: int | None = None,
         wait: float = 0,
+        is_page: bool = False,
     ) -> None:
         super().__init__(message)
+        self.is_page = is_page
         self.outcome, self.sent, self.status, self.wait = outcome, sent, status, wait
 
 

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -32,15 +32,19 @@ def drive(run: Run, inbox: Inbox | None = None) -> RunResult:
     with run, signals_into(inbox), start_blocking_portal(backend_options=options) as portal:
         sending = portal.start_task_soon(run.send)
         sending.add_done_callback(lambda _: inbox.put(None))
-        while number := next_signal(inbox):
-            if number == signal.SIGHUP and signals:
-                continue  # A closing terminal and its shell each send one.
-            signals.append(number)
-            portal.call(run.interrupt)
+        while number := _next_signal(inbox):
+            if not is_echo(number, signals):
+                signals.append(number)
+                portal.call(run.interrupt)
         return RunResult.of(run.path, sending.result(), signals[0] if signals else None)
 
 
-def next_signal(inbox: Inbox) -> int | None:
+def is_echo(number: int, earlier: Sequence[int]) -> bool:
+    """A closing terminal and its shell each send SIGHUP, and neither means "stop at once"."""
+    return number == signal.SIGHUP and bool(earlier)
+
+
+def _next_signal(inbox: Inbox) -> int | None:
     while True:
         # A signal that lands on another thread is handled only when this one wakes.
         with suppress(Empty):

@@ -1,8 +1,10 @@
 """What a run may still spend, from what the study's logs say has been spent."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ...store.errors import NoLogError
 from ...store.log import Log
 from ...store.reader import Reader
 from ..planning.plan import Plan
@@ -22,8 +24,8 @@ def money_left(plan: Plan, log: Log, shard: Shard) -> float | None:
     if (budget := plan.settings.run.budget_usd) is None:
         return None
     merged: list[_Spent] = []
-    if shard != WHOLE and plan.source.log.exists():
-        with Reader(plan.source.log) as reader:
+    if shard != WHOLE:
+        with suppress(NoLogError), Reader(plan.source.log) as reader:
             merged = list(_priced(plan, reader.rows("spent")))
     runs = {spent.run_id for spent in merged}
     unmerged = sum(s.usd for s in _priced(plan, log.named("spent")) if s.run_id not in runs)

@@ -14,6 +14,7 @@ from ...store.log import Log, Places
 from ...store.queue import Queue
 from ...store.reader import Reader
 from ...store.rows import History, Tally
+from ...store.write_ahead import notes_on_copies
 from ...store.writer import Writer
 from ...transforms.errors import InputError
 from ...transforms.verdicts import PARSER_VERSION
@@ -255,6 +256,8 @@ class Run:
         logger, digests = self._progress.logger, {judge.digest for judge in self._plan.judges}
         for note in self._record.notes:
             logger.warning("input", note=note)
+        for note in notes_on_copies(self.path):
+            logger.warning("log repaired", note=note)
         [(left_out,)] = self._log.named("left_out")
         if left_out:
             note = (

@@ -25,6 +25,7 @@ from .health import MOST_FAILURES, MOST_REFUSALS
 from .job import Job, Judge
 from .lane import Lane
 from .stops import Stop
+from .verdict_watch import ALL_MISSING
 
 T = TypeVar("T")
 
@@ -49,13 +50,14 @@ class BatchLane(Lane):
         http = judge.transport(job.timeout_s)
         assert judge.host.batches and isinstance(http, Http)
         self._http, self._api = http, judge.host.batches(http, judge.model_id)
-        self._open = unfinished
+        self._open, self._began = unfinished, time.time()
         self._failures: dict[str, int] = {}  # in this run, of the calls that have had any
         self._given_up: set[str] = set()
         self._lines_a_round = float("inf")
         self._crowded_since: float | None = None
         self._turned_away = False  # in this round, by a provider whose queue is full
         self._due_stop: Stop | None = None  # It waits until what is paid for has been collected.
+        self._has_taken_a_batch = any(batch.remote_id for batch in unfinished)
         self._one_in_memory = anyio.Lock()
         if job.budget:
             job.budget.resume(judge.name, sum(batch.lines for batch in unfinished))
@@ -77,25 +79,27 @@ class BatchLane(Lane):
         feed, calls, size, taken = Feed(self._job, self.judge), list[OpenCall](), 0, 0
         if self._crowded_since is not None:
             await anyio.sleep(min(300, 1 + anyio.current_time() - self._crowded_since))
-        # Under a budget, one response's calls first show what this judge's replies cost.
-        untried = self._job.budget and not self._attempts.costs.answers
-        while taken < (1 if untried else self._lines_a_round) and (
-            group := await feed.take_response()
-        ):
+        most = self._lines_this_round()
+        while taken < most and (group := await feed.take_response()):
             group = [call for call in group if call.call.call_id not in self._given_up]
             more = sum(len(call.body) + _LINE_BYTES for call in group)
             if len(calls) + len(group) > self._api.max_lines or size + more > self._api.max_bytes:
                 await self._submit(calls)
                 calls, size = [], 0
-            if (
-                self._due_stop
-                or self._turned_away
-                or not await self._reserve(group, patient=not taken)
-            ):
+            if self._due_stop or self._turned_away:
+                break
+            if not await self._reserve(group, patient=not taken):
                 break
             calls += group
             size, taken = size + more, taken + len(group)
         await self._submit(calls)
+
+    def _lines_this_round(self) -> float:
+        if self._job.budget and not self._attempts.costs.answers:
+            return 1  # One response's calls first show what this judge's replies cost.
+        if self._verdicts.on_probation:
+            return min(ALL_MISSING, self._lines_a_round)
+        return self._lines_a_round
 
     def _bound(self, request_bytes: int) -> float | None:
         return self._attempts.costs.bound(request_bytes, batch=True)
@@ -136,7 +140,7 @@ class BatchLane(Lane):
         try:
             created = await self._persist(create)
         except TransportError as error:
-            self._due_stop = _stop_for(error)
+            self._due_stop = self._stop_for(error)
             if not listed_by:
                 await self._close(batch, lines, 0)
             return
@@ -150,6 +154,7 @@ class BatchLane(Lane):
         batch = batch._replace(remote_id=created)
         await run_sync(log.mark_batch, batch, "submitted")
         self._open.append(batch)
+        self._has_taken_a_batch = True
 
     async def _find(self, batch: Batch, lines: Sequence[BatchLine], listed_by: float) -> str | None:
         """The provider's id for the batch, or None if it is still not listed at that time."""
@@ -183,8 +188,8 @@ class BatchLane(Lane):
             )
             await polling(self._poll, batch)
         except TransportError as error:
-            if error.outcome is not Outcome.NO_MODEL:
-                self._due_stop = _stop_for(error)
+            if error.outcome is not Outcome.NO_MODEL or self._may_pass(error):
+                self._due_stop = self._stop_for(error)
             elif self._job.give_up:
                 await self._record(batch, Ended(ran_all=True))
             else:
@@ -192,13 +197,11 @@ class BatchLane(Lane):
 
     async def _confirm(self, batch: Batch) -> Batch:
         """Settle an earlier run's intent: the batch gets its id, or is closed as never created."""
-        lines, listed_by = (
-            [line for line, _ in await self._lines(batch)],
-            batch.intended + LISTING_SECONDS,
-        )
-        batch = batch._replace(
-            remote_id=await self._persist(lambda: self._find(batch, lines, listed_by))
-        )
+        lines = [line for line, _ in await self._lines(batch)]
+        # An upload can take minutes, so the batch may have been created just before this run began.
+        listed_by = self._began + LISTING_SECONDS
+        found = await self._persist(lambda: self._find(batch, lines, listed_by))
+        batch = batch._replace(remote_id=found)
         if batch.remote_id:
             await run_sync(self._job.log.mark_batch, batch, "submitted")
         else:
@@ -222,14 +225,11 @@ class BatchLane(Lane):
         writer, lines = self._job.writer, await self._lines(batch)
         latency_ms, charged, lost = (time.time() - batch.intended) * 1000, 0.0, 0
         seen: dict[Outcome, Result] = {}
-        mute: Stop | None = None
         for number, (line, task) in enumerate(lines, 1):
             call_id, reply = line.call.call_id, _EXPIRED
             call = OpenCall(line.call, task, task.response if task else 0, line.attempts)
-            call.body, call.failures = (
-                self.judge.restored(line.request),
-                self._failures.get(call_id, 0),
-            )
+            call.body = self.judge.restored(line.request)
+            call.failures = self._failures.get(call_id, 0)
             trip = RoundTrip(batch.intended, line.reserved_usd, latency_ms, batch=batch.batch)
             trip.billable = ended.ran_all
             if received := ended.results.get(call_id) or ended.rest:
@@ -244,10 +244,9 @@ class BatchLane(Lane):
             if result.outcome not in ANSWERED:
                 self._note_failure(call, result)
             elif task:
-                # Counted before any re-ask: that would double the bill of a judge that scores
-                # nothing.
-                mute = self._verdicts.note(call, result, settled=True)
-                if self._verdicts.has_recovered:
+                # It counts as settled: a re-ask would double the bill of a judge that is mute.
+                self._verdicts.note(call, result, batch.intended, settled=True)
+                if self._verdicts.to_reopen:
                     await self._reopen()
             if number % 1000 == 0:
                 await writer.flush()
@@ -257,6 +256,8 @@ class BatchLane(Lane):
             self._due_stop = Stop("lost_batch", cause)
         else:
             await self._close(batch, [line for line, _ in lines], charged)
+            criteria = filter(None, {line.call.criterion for line, _ in lines})
+            mute = next(filter(None, map(self._verdicts.never_scored, criteria)), None)
             self._weigh(batch, seen, mute)
 
     def _note_failure(self, call: OpenCall, result: Result) -> None:
@@ -297,15 +298,21 @@ class BatchLane(Lane):
             return await request()
 
         return await tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception(
-                lambda error: isinstance(error, TransportError) and error.outcome not in _FINAL
-            ),
+            retry=tenacity.retry_if_exception(self._may_pass),
             stop=tenacity.stop_after_delay(self._job.patience_s),
             wait=_BACKOFF + tenacity.wait_fixed(0.5),
             reraise=True,
         )(once)
 
+    def _may_pass(self, error: BaseException) -> bool:
+        """Once the address has worked, a page that says 403 or 404 is a proxy's passing fault."""
+        if not isinstance(error, TransportError):
+            return False
+        has_worked = self._attempts.has_answered or self._has_taken_a_batch
+        from_proxy = has_worked and error.is_page and error.status in (403, 404)
+        return from_proxy or error.outcome not in _FINAL
 
-def _stop_for(error: TransportError) -> Stop:
-    reason = "rejected" if error.outcome in _FINAL else "unavailable"
-    return Stop(error.outcome.value if error.outcome in BLOCKING else reason, str(error))
+    def _stop_for(self, error: TransportError) -> Stop:
+        if self._may_pass(error):
+            return Stop("unavailable", str(error))
+        return Stop(error.outcome.value if error.outcome in BLOCKING else "rejected", str(error))

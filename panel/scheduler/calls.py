@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import anyio
@@ -18,7 +18,8 @@ _PAGE = 2048
 class OpenCall:
     """A call that a lane is working on. It has no `task` if it left the plan while in a batch.
 
-    `attempts` and `unusable` count earlier runs' too. The rest are of this run.
+    `attempts` and `unusable` count earlier runs' too. The other counts are of this run. It is
+    `new` unless it had been tried before the lane took it up.
     """
 
     call: Call
@@ -32,6 +33,10 @@ class OpenCall:
     failures: int = 0
     refusals: int = 0
     settled: bool = False
+    new: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.new = not self.attempts
 
     @staticmethod
     def of(queued: Queued) -> "OpenCall":

@@ -6,7 +6,7 @@ from .job import Judge
 
 # Some providers bill reasoning beyond the cap. Then the longest reply so far is all that is known.
 _MARGIN = 1.5
-_PROVIDERS_FAULTS = (Outcome.SERVER_ERROR, Outcome.CONNECTION_ERROR)
+_PROVIDERS_FAULTS = (Outcome.SERVER_ERROR, Outcome.CONNECTION_ERROR, Outcome.BAD_REPLY)
 
 
 class Costs:
@@ -14,7 +14,8 @@ class Costs:
         self.answers = history.usages
         self.most_output = history.most_output
         self._judge, self._cap = judge, judge.output_cap or 0
-        self._priced, self._spent_usd, self._held_usd = history.priced, history.cost_usd, 0.0
+        self._priced, self._spent_usd = history.priced, history.cost_usd
+        self._held_usd = history.held_usd
 
     @property
     def passes_cap(self) -> bool:
@@ -37,13 +38,13 @@ class Costs:
         """What counts against the budget for an attempt that may have been billed, cost unknown.
 
         A lone timeout may be a reply that ran to its cap, so it keeps its whole reservation. A
-        gateway's error seldom hides a finished call, and an outage brings them by the hundred. So
-        they hold the cost of a usual call, never more in all than the judge has really cost, and
-        nothing once the judge is known to be down.
+        gateway's error or a broken reply seldom hides a finished call, and an outage brings them by
+        the hundred. So they hold the cost of a usual call, never more in all than the judge has
+        really cost, and nothing once the judge is known to be down.
         """
         usual = min(reserved_usd, self._spent_usd / self._priced) if self._priced else None
         if outcome not in _PROVIDERS_FAULTS:
             return usual if in_outage and usual is not None else reserved_usd
-        held = 0 if in_outage else min(usual or 0, self._spent_usd - self._held_usd)
+        held = 0 if in_outage else min(usual or 0, max(0, self._spent_usd - self._held_usd))
         self._held_usd += held
         return held

@@ -38,8 +38,10 @@ class Lane(ABC):
             await self._send()
         finally:
             if self._verdicts.collapsed:
-                await self._reopen()
                 self.stop(self._verdicts.stop())
+                self._verdicts.end_collapse()
+            if self._verdicts.to_reopen:
+                await self._reopen()
         if (failure := self._last_failure) and (pending := self._attempts.counts.pending):
             reason = "stuck" if self._hopeless and pending == self._pending_before else "failing"
             if failure.outcome in BLOCKING or failure.outcome is Outcome.OVER_LIMIT:
@@ -78,7 +80,7 @@ class Lane(ABC):
 
     async def _reopen(self) -> list[OpenCall]:
         """Make pending again the calls that a collapse has left missing."""
-        suspects, self._verdicts.suspects = list(self._verdicts.suspects), set()
+        suspects, self._verdicts.to_reopen = self._verdicts.to_reopen, []
         queued: list[Queued] = []
         with anyio.CancelScope(shield=True):
             await self._job.writer.flush()

@@ -94,15 +94,13 @@ class LiveLane(Lane):
         if self.stopped:
             return None
 
-        trip, reply, wait = (
-            RoundTrip(time.time(), reserved, in_outage=health.down),
-            _INTERRUPTED,
-            0.0,
-        )
+        trip = RoundTrip(time.time(), reserved, in_outage=health.down)
+        reply, wait = _INTERRUPTED, 0.0
         self._waiting.discard(scope)
         self._in_flight += 1
         try:
             reply, wait = await self._post(call, trip)
+            trip.in_outage |= health.down  # An outage's first wave leaves before it is known.
         finally:
             self._in_flight -= 1
             self._waiting.add(scope)
@@ -112,19 +110,17 @@ class LiveLane(Lane):
                 if self._landed:
                     self._landed.set()
         unwell = health.note(call, result, wait, self._in_flight)
-        if stop := verdicts.note(call, result, settled=call.settled) or unwell:
+        if stop := verdicts.note(call, result, trip.started, settled=call.settled) or unwell:
             self.stop(stop)
         elif (health.down or verdicts.collapsed) and time.monotonic() > self._next_warning:
             self._next_warning = time.monotonic() + _WARNING_SECONDS
             cause = result.error if health.down else verdicts.stop().cause
             self._attempts.advice.warn("judge failing", f"It will be tried again. {cause}")
-        if verdicts.has_recovered:
+        if verdicts.to_reopen:
             self._feed.put_back(await self._reopen())
-        return (
-            wait
-            if not (call.settled or self.stopped) and self._goes_again(call, trip, result)
-            else None
-        )
+        if call.settled or self.stopped:
+            return None
+        return wait if self._goes_again(call, trip, result) else None
 
     def _goes_again(self, call: OpenCall, trip: RoundTrip, result: Result) -> bool:
         """Whether to try at once. If not, the call goes to the back, or is set aside."""
@@ -174,7 +170,6 @@ class LiveLane(Lane):
                 trip.latency_ms = (time.perf_counter() - began) * 1000
                 self._deadlines.forget(attempt)
         if received is None:
-            trip.in_outage = self._health.down
             return Reply(Outcome.TIMEOUT, error=f"no whole reply in {self._job.timeout_s:g} s"), 0
         status, headers, body = received
         trip.status, trip.body, trip.billable = status, body, may_be_billed(status)

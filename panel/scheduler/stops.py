@@ -27,8 +27,8 @@ _REASONS = {
     "no_verdicts": (NEEDS_A_PERSON, "Raise its max_tokens, or mend the rubric, or drop the judge."),
     "collapsed_again": (
         NEEDS_A_PERSON,
-        "It has given no score since it last stopped so. Look at its replies in `calls`, and run "
-        "again when it is sound, or set retired = true.",
+        "It has given no score since it last stopped so. Look at its replies in `calls`. When it "
+        "is sound, run with --retry-missing, or else set retired = true.",
     ),
     "over_limit": (
         NEEDS_A_PERSON,

@@ -6,6 +6,9 @@ Its calls are to be opened again, and single trials wait for it to recover.
 
 The evidence is a running sum (a CUSUM): a call whose first answer has no score adds one, and a
 score takes off nine. So it grows only while over nine in ten fail, and half failing never counts.
+
+An empty reply comes back much sooner than a reasoned one, so the last good replies arrive among
+the first bad ones. A score therefore vouches only for the calls that were sent before it.
 """
 
 from collections import Counter
@@ -19,8 +22,8 @@ from .calls import OpenCall
 from .stops import Stop
 from .trials import Trials
 
-REPLAYED_ANSWERS = 500  # of earlier runs, so that a restart in the midst of a collapse hides none
-_ALL_MISSING = 50
+REPLAYED_ANSWERS = 1000  # of earlier runs, so that a restart in the midst of a collapse hides none
+ALL_MISSING = 50
 _EVIDENCE, _SCORE_WEIGHT = 36, 9
 # The calls about one response tend to fail together.
 _RESPONSES = 6
@@ -30,35 +33,35 @@ _QUOTED = 600
 
 
 class VerdictWatch:
-    """`suspects` are the calls that went unscored during the present trouble."""
+    """`to_reopen` are the calls of a collapse that has ended. The lane takes them out.
+
+    The judge is `on_probation` from a run that ended on its collapse until its next score.
+    """
 
     def __init__(self, history: History, patience_s: float) -> None:
         self.trials = Trials(_LONGEST_WAIT)
-        self.suspects: set[str] = set()
-        self._patience_s, self._collapsed_before = patience_s, history.collapsed
+        self.to_reopen: list[str] = []
+        self.on_probation = history.collapsed
+        self._patience_s = patience_s
         self._scored = set(history.scored_criteria)
         self._missing = Counter(history.missing_by_criterion)
         self._evidence = self._scores_in_a_row = 0
+        self._suspects: dict[str, float] = {}  # unscored calls, and when each was first sent
         self._responses: set[object] = set()
         self._since, self._last = anyio.current_time(), "in an earlier run"
-        for call_id, outcome in history.recent:
-            if outcome == Outcome.SCORED:
-                self._score()
+        for answer in history.recent:
+            if answer["scored"]:
+                self._score(answer["sent"])
             else:
-                self._no_score(call_id, call_id)
-        if not self._evidence:
-            self.suspects.clear()
+                self._suspects.setdefault(answer["call_id"], answer["sent"])
+                if answer["first"]:
+                    self._no_score(answer["response"])
 
     @property
     def collapsed(self) -> bool:
         return self.trials.on
 
-    @property
-    def has_recovered(self) -> bool:
-        """Whether `suspects` are now to be opened again."""
-        return bool(self.suspects) and not self._evidence
-
-    def note(self, call: OpenCall, result: Result, *, settled: bool) -> Stop | None:
+    def note(self, call: OpenCall, result: Result, sent: float, *, settled: bool) -> Stop | None:
         criterion, outcome = call.call.criterion, result.outcome
         if self.collapsed:
             self.trials.heard()
@@ -66,53 +69,58 @@ class VerdictWatch:
             return None
         if outcome is Outcome.SCORED:
             self._scored.add(criterion)
-            self._collapsed_before = False
-            if self._evidence:
-                self._score()
+            self.on_probation = False
+            if self._suspects or self._evidence:
+                self._score(sent)
             return None
         said = (result.text or result.error or "")[-_QUOTED:]
         self._last = f"{outcome}: {said!r}"
         if criterion not in self._scored:
             self._missing[criterion] += settled
-            if self._missing[criterion] < _ALL_MISSING:
-                return None
-            about = "" if criterion == "overall" else f" for {criterion}"
-            cause = f"Its first {_ALL_MISSING} calls{about} gave no score. One was {self._last}"
-            return Stop("no_verdicts", cause)
-        # A call that an earlier run tried, and that is being tried again, was likely to fail.
-        new = call.attempts - call.failures <= 1 or self._collapsed_before
-        if outcome is not Outcome.TOO_LONG and (self.collapsed or (new and call.answers == 1)):
-            self._no_score(call.call.call_id, call.place)
+            return self.never_scored(criterion)
+        if outcome is not Outcome.TOO_LONG:
+            self._suspects.setdefault(call.call.call_id, sent)
+            # A call that is being given a second chance was likely to fail, whatever the judge.
+            if self.collapsed or (call.answers == 1 and (call.new or self.on_probation)):
+                self._no_score(call.place)
         if not self.collapsed:
             return None
         give_up_at = self._since + self._patience_s
         self.trials.postpone(give_up_at)
-        return self.stop() if self._collapsed_before or anyio.current_time() >= give_up_at else None
+        return self.stop() if self.on_probation or anyio.current_time() >= give_up_at else None
+
+    def never_scored(self, criterion: str) -> Stop | None:
+        if criterion in self._scored or self._missing[criterion] < ALL_MISSING:
+            return None
+        about = "" if criterion == "overall" else f" for {criterion}"
+        cause = f"Its first {ALL_MISSING} calls{about} gave no score. One was {self._last}"
+        return Stop("no_verdicts", cause)
 
     def stop(self) -> Stop:
         cause = f"It used to give scores, and now gives almost none. One reply was {self._last}"
-        return Stop("collapsed_again" if self._collapsed_before else "collapsed", cause)
+        return Stop("collapsed_again" if self.on_probation else "collapsed", cause)
 
-    def _score(self) -> None:
+    def end_collapse(self) -> None:
+        """The judge has recovered, or the lane ends."""
+        self.to_reopen += self._suspects
+        self._suspects, self._evidence, self.trials.on = {}, 0, False
+        self._responses.clear()
+
+    def _score(self, sent: float) -> None:
         if not self.collapsed:
             self._evidence = max(0, self._evidence - _SCORE_WEIGHT)
             if not self._evidence:
-                self.suspects.clear()
+                self._suspects = {call: at for call, at in self._suspects.items() if at > sent}
                 self._responses.clear()
-            return
-        self._scores_in_a_row += 1
-        self.trials.hasten()
-        if self._scores_in_a_row == _SCORES_TO_RECOVER:
-            self.trials.on, self._evidence = False, 0
-            self._responses.clear()
+        elif sent >= min(self._suspects.values()):
+            self._scores_in_a_row += 1
+            self.trials.hasten()
+            if self._scores_in_a_row == _SCORES_TO_RECOVER:
+                self.end_collapse()
 
-    def _no_score(self, call_id: str, response: object) -> None:
-        self.suspects.add(call_id)
+    def _no_score(self, response: object) -> None:
         self._responses.add(response)
         self._evidence, self._scores_in_a_row = self._evidence + 1, 0
-        if (
-            not self.collapsed
-            and self._evidence >= _EVIDENCE
-            and len(self._responses) >= _RESPONSES
-        ):
+        enough = self._evidence >= _EVIDENCE and len(self._responses) >= _RESPONSES
+        if enough and not self.collapsed:
             self.trials.on, self._since = True, anyio.current_time()

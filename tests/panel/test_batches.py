@@ -1,10 +1,13 @@
 import json
+import time
 from unittest import mock
 
 import pytest
 
 from blindpanel.panel.providers.batches import openai
-from blindpanel.panel.simulator import Fault
+from blindpanel.panel.scheduler import batch_lane
+from blindpanel.panel.simulator import Fault, Raw, Simulator
+from blindpanel.panel.simulator.batches import Batches
 
 BATCH = {"batch": True, "price": {"input": 100, "output": 400}, "params": {"max_tokens": 300}}
 
@@ -68,6 +71,48 @@ def test_a_failed_creation_ends_in_one_batch(lab, fault):
     lab.write(each=BATCH)
     assert lab.run().exit_status == 0
     assert lines(lab) == dict.fromkeys("abc", 12)
+
+
+def test_a_batch_that_is_listed_late_is_not_paid_for_twice(lab, monkeypatch):
+    listed = Batches.page
+
+    def late(*arguments):
+        batches, more = listed(*arguments)
+        return [batch for batch in batches if batch.created < time.time() - 1.8], more
+
+    monkeypatch.setattr(Batches, "page", late)
+    lab.behave(creation_faults=[Fault.DROPPED])
+    lab.write(each=BATCH)
+    assert lab.run().exit_status == 0
+    assert lines(lab) == dict.fromkeys("abc", 12)
+
+
+def test_a_batch_that_a_gateway_lost_is_sent_again_once_it_is_surely_not_listed(lab, monkeypatch):
+    monkeypatch.setattr(batch_lane, "LISTING_SECONDS", 0.1)
+    lab.behave(creation_faults=[Fault.HTML_502])
+    lab.write(each=BATCH)
+    assert lab.run().exit_status == 0
+    assert lines(lab) == dict.fromkeys("abc", 12)
+
+
+def test_a_batch_that_the_queue_has_no_room_for_is_halved(lab):
+    lab.behave(creation_faults=[Fault.RATE_LIMIT])
+    lab.write("c", BATCH)
+    assert lab.run().exit_status == 0
+    assert lab.sql("SELECT count(*) FROM calls GROUP BY batch") == [(6,), (6,)]
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_proxys_page_does_not_lose_an_open_batch(lab, monkeypatch, status):
+    route, pages = Simulator._route, [Raw(status, b"<html>Blocked</html>")]
+
+    async def through_proxy(server, request):
+        return pages.pop() if pages and request.method == "GET" else await route(server, request)
+
+    monkeypatch.setattr(Simulator, "_route", through_proxy)
+    lab.write("a", BATCH)
+    assert lab.run(give_up=True).exit_status == 0
+    assert (pages, lines(lab)) == ([], {"a": 12})
 
 
 def test_an_expired_batch_keeps_what_it_finished_and_the_rest_is_sent_again(lab):

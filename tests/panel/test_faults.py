@@ -216,9 +216,9 @@ def test_after_an_outage_give_up_tries_the_calls_before_it_abandons_any(lab, sin
 
 
 def test_give_up_ends_a_study_whose_last_calls_look_like_an_outage(lab, single):
-    single(lambda _: Fault.SERVER_ERROR, 3, patience_s=0.5)
+    single(in_turn(None, Fault.SERVER_ERROR), 4, patience_s=0.5)
     assert lab.run(give_up=True).exit_status == 0
-    assert lab.sql("SELECT DISTINCT reason FROM scores") == [("abandoned",)]
+    assert lab.sql("SELECT reason FROM scores WHERE score IS NULL") == [("abandoned",)] * 3
 
 
 def test_a_judge_that_never_scores_is_stopped_again_on_a_rerun(lab):
@@ -227,3 +227,72 @@ def test_a_judge_that_never_scores_is_stopped_again_on_a_rerun(lab):
     lab.behave(script=lambda _: "I cannot tell.")
     assert [lab.stops(lab.run()) for _ in range(2)] == [{"a": "no_verdicts"}] * 2
     assert lab.one("SELECT count(*) FROM scores WHERE status = 'missing'") == 51
+
+
+def page(status):
+    return Raw(status, b"<html><body>Ask your administrator.</body></html>")
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_proxys_page_is_ridden_out_once_the_judge_has_answered(lab, single, status):
+    single(in_turn(*[None] * 20, *[page(status)] * 9, None), 60, {"max_connections": 8})
+    assert lab.run().exit_status == 0
+    assert lab.one("SELECT count(score) FROM scores") == 60
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_proxys_page_that_outlasts_patience_is_worth_a_restart(lab, single, status):
+    single(in_turn(*[None] * 5, page(status)), 60, {"max_connections": 4}, patience_s=0.6)
+    assert [lab.stops(lab.run()) for _ in range(2)] == [{"a": "unavailable"}] * 2
+
+
+def test_a_page_that_says_404_from_the_first_call_is_a_wrong_address(lab, single):
+    single(lambda _: page(404), 20)
+    assert lab.stops(lab.run()) == {"a": "no_model"}
+
+
+@pytest.mark.parametrize("status", [400, 403])
+def test_a_refusal_in_unknown_words_belongs_to_its_calls(lab, single, status):
+    refusal = Raw(status, b'{"error": {"message": "We would rather not."}}')
+    single(lambda r: refusal if "What is 2" in r.user else None, 30, {"max_connections": 1})
+    first = lab.run()
+    assert (first.exit_status, lab.stops(first)) == (3, {"a": "failing"})
+    assert lab.sql("SELECT count(score), count(*) FILTER (status = 'pending') FROM scores") == [
+        (19, 11)
+    ]
+    assert len(lab.sent()) == 19 + 2 * 11
+    assert lab.stops(lab.run()) == {"a": "stuck"}
+
+
+def test_a_call_over_the_accounts_limit_is_sent_once_and_stays_pending(lab, single):
+    said = b'{"error": {"message": "Request too large for a on tokens per min (TPM): Limit 9."}}'
+    single(lambda r: Raw(429, said) if "3 squared" in r.user else None, 5)
+    result = lab.run()
+    assert (result.exit_status, lab.stops(result)) == (4, {"a": "over_limit"})
+    assert (len(lab.sent()), result.tallies[0].pending) == (5, 1)
+
+
+def test_a_model_that_is_rerouted_from_the_first_call_draws_a_warning(lab, single):
+    single(lambda _: reply(model="flash"), 2)
+    ended = lab.cli("run", "study.toml")
+    assert (ended.returncode, ended.stderr.count("flash answered for a.")) == (0, 1)
+
+
+def test_replies_that_are_often_cut_off_draw_early_advice(lab, single):
+    single(in_turn(None, *[Fault.TRUNCATED] * 6, None), 10, {"params": {"max_tokens": 256}})
+    said = lab.cli("run", "study.toml").stderr
+    assert said.count("replies ended at 256 tokens") == 1
+    assert "reasoning effort" in said
+
+
+def test_a_prompt_that_the_server_has_cut_gives_no_score_until_it_is_read_whole(lab, single):
+    def counting(tokens):
+        return lambda _: reply(usage={"prompt_tokens": tokens, "completion_tokens": 9})
+
+    single(counting(2050))
+    lab.answers(rows=[lab.rows[0] | {"response": "Some more words. " * 1600}])
+    assert "--retry-missing" in lab.cli("run", "study.toml").stderr
+    assert lab.sql("SELECT score, reason FROM scores") == [(None, "too_long")]
+    lab.behave("a", script=counting(10))  # A gateway's constant count proves nothing.
+    assert "If that is true" in lab.cli("run", "study.toml", "--retry-missing").stderr
+    assert lab.sql("SELECT score, reason FROM scores") == [(8, None)]

@@ -1,8 +1,12 @@
 import os
 import shutil
 import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from blindpanel.store.log import Log
 
 SCORES = "SELECT call_id, send_index, score FROM scores ORDER BY call_id"
 
@@ -32,6 +36,23 @@ def test_nothing_is_paid_twice_between_a_trial_the_shards_and_a_whole_run(lab):
         lab.run(shard="1/3")
     assert lab.run().exit_status == 0
     assert len(lab.sent()) == lab.one("SELECT count(*) FROM calls") == 120
+
+
+def test_of_a_whole_run_and_a_shard_that_start_together_only_one_sends(lab, monkeypatch):
+    opening = Log.__enter__
+
+    def slowly(log):  # By now each has looked for the other, unless they take turns.
+        time.sleep(0.5)
+        return opening(log)
+
+    monkeypatch.setattr(Log, "__enter__", slowly)
+    lab.behave(latency_s=1)
+    lab.write("a")
+    with ThreadPoolExecutor() as pool:
+        runs = [pool.submit(lab.run), pool.submit(lab.run, shard="1/2")]
+    [refused] = filter(None, (run.exception() for run in runs))
+    assert "a run in progress" in str(refused)
+    assert len(lab.sent()) in (6, 12)
 
 
 def test_the_shard_of_another_study_is_refused(lab):

@@ -5,17 +5,24 @@ import os
 import resource
 import signal
 import socket
+import subprocess
+import sys
+import time
 import urllib.request
+from pathlib import Path
 
 import duckdb
 import pytest
+
+from blindpanel.panel.simulator import Fault
+from blindpanel.store import live
 
 
 def judge_status(lab):
     return json.loads(lab.cli("status", "study.toml", "--json").stdout)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_keeps_the_calls_in_flight_and_sends_no_more(lab, number):
     lab.behave(latency_s=1)
     lab.write(each={"max_connections": 2})
@@ -26,6 +33,45 @@ def test_a_signal_keeps_the_calls_in_flight_and_sends_no_more(lab, number):
     assert lab.one("SELECT count(score) FROM scores") == len(lab.sent()) < 36
     lines = [json.loads(line) for line in child.stderr if line.startswith("{")]
     assert {"judge", "calls_per_s", "seconds_left", "cost_usd", "failures"} <= lines[-1].keys()
+
+
+def test_under_nohup_with_a_suspension_and_nobody_reading_the_run_pays_once(lab, monkeypatch):
+    lab.answers(2, ["gpt-4"])
+    lab.behave(latency_s=0.5)
+    lab.write("a", run={"timeout_s": 2})
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)  # A child inherits that.
+    child = lab.start("run", "study.toml")
+    signal.signal(signal.SIGHUP, before)
+    lab.until(lambda: len(lab.sent()) == 4)
+    child.send_signal(signal.SIGHUP)
+    child.send_signal(signal.SIGSTOP)
+    child.stdout.close()
+    monkeypatch.setattr(live, "_GREETING_SECONDS", 0.5)
+    asked = lab.cli("status", "study.toml")
+    assert asked.returncode == 3
+    assert f"kill -CONT {child.pid}" in asked.stderr
+    time.sleep(2)
+    child.send_signal(signal.SIGCONT)
+    assert child.wait() == 0
+    assert lab.sql("SELECT outcome FROM calls") == [("scored",)] * 4
+
+
+def test_a_full_stdout_does_not_change_the_exit_status(lab):
+    lab.behave(script=lambda _: Fault.DAILY_QUOTA)
+    lab.write("c")
+    with Path("/dev/full").open("w") as full:
+        child = lab.start("run", "study.toml", stdout=full)
+    assert child.wait() == 3
+    assert "the output was not written: No space left" in child.stderr.read()
+
+
+def test_text_that_stdout_cannot_encode_is_escaped():
+    code = (
+        "from blindpanel.panel.cli import streams, terminal\n"
+        "with streams.forgiving_streams(): terminal.say('\\u4f60')"
+    )
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=ascii_only) == b"\\u4f60\n"
 
 
 def test_a_second_signal_stops_at_once_and_logs_what_was_cut_off(lab):
@@ -77,12 +123,12 @@ def test_a_running_study_can_be_watched_but_not_written_or_run_twice(lab):
     assert f"PID {child.pid}" in second.stderr
 
 
-def test_a_log_that_another_program_holds_is_refused_by_name(lab):
+def test_a_log_that_another_program_holds_is_named_and_worth_a_retry(lab):
     lab.write()
     lab.run(limit=1)
     with duckdb.connect(lab.log, read_only=True):
         child = lab.start("run", "study.toml")
-        assert child.wait() == 2
+        assert child.wait() == 3
     assert f"PID {os.getpid()}" in child.stderr.read()
 
 

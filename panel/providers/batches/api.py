@@ -89,6 +89,7 @@ class BatchApi(ABC):
                 sent=status >= 500 or status == 408,
                 status=status,
                 wait=read_wait(headers, text),
+                is_page=not payload,
             )
         return text
 
