@@ -3,7 +3,7 @@
 In a study of pairs an "answer" is a game, and its score is that of the `model` it is stored under.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -183,9 +183,8 @@ def corrected_difference(data: CriterionData, base: str, new: str) -> Estimate |
     if data.pairwise:
         answers, shared = both_ends(answers, "panel", "people"), [*shared, "opponent"]
         if (met := answers.filter(model=new, opponent=base)).height:
-            rate = Correction.of(met, data.scale).score(new)
-            ends = ("estimate", "low", "high") if rate.estimate is not None else ()
-            return replace(rate, **{end: getattr(rate, end) - 0.5 for end in ends})
+            even = met.with_columns(pl.col("panel", "people") * 0 + 0.5, model=pl.lit(base))
+            return Correction.of(pl.concat([met, even]), data.scale).difference(base, new)
     both = answers.filter(pl.col("model").is_in([base, new])).filter(pl.len().over(shared) == 2)
     if both.is_empty():
         return None

@@ -84,11 +84,11 @@ class People(Section):
         if panel.agreement.estimate is None:
             cause = f"There is no figure, because {panel.agreement.cause}. {basis}"
             yield Finding("The labels do not yet say how well the panel agrees with people.", cause)
-            return
-        detail = f"With one person, the panel {self._agrees(panel.agreement)}"
-        if figures.among_people.estimate is not None:
-            detail += f"; a second person {self._agrees(figures.among_people)}"
-        yield Finding(self._headline(panel), f"{detail}. {basis}")
+        else:
+            detail = f"With one person, the panel {self._agrees(panel.agreement)}"
+            if figures.among_people.estimate is not None:
+                detail += f"; a second person {self._agrees(figures.among_people)}"
+            yield Finding(self._headline(panel), f"{detail}. {basis}")
         if figures.corrected is not None:
             yield self._corrected(figures.corrected.drop_nulls("estimate").to_dicts())
 
@@ -123,7 +123,7 @@ class People(Section):
                 f"{_READ_THEM} to say what counts as a failure.",
                 serious=True,
             )
-        if not figures.sampled:
+        if figures.labels and not figures.sampled:
             yield Doubt(
                 "The labelled answers are not known to be a random sample, so the agreement may "
                 "not hold for the others, and the scores are not corrected.",
