@@ -13,7 +13,8 @@ import orjson
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from ..store.reader import VIEWS, Reader, record_look
+from ..store.reader import VIEWS, Reader, Target, record_look
+from ..store.rows import OVERALL
 from ..transforms.errors import InputError, suggestion
 from ..transforms.spreadsheet import write_csv
 from .output import whole_files, writing
@@ -21,8 +22,8 @@ from .settings import Settings
 
 _Row = dict[str, Any]
 
-_CALLS_A_PIECE = 1024
-_WINNERS = {1: "model_1", 0.5: "tie", 0: "model_2"}
+_ATTEMPTS_A_PIECE = 512
+_GAME = ("judge", "arm", "criterion", "model", "opponent", "question_id", "turn", "repeat")
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
 
 
@@ -32,10 +33,15 @@ class Format(StrEnum):
     FASTCHAT = "fastchat"
 
 
-def export(log: Path | str, folder: Path | str, format: str = Format.CSV) -> list[Path]:
+def export(log: Target, folder: Path | str, format: str = Format.CSV) -> list[Path]:
     """Write every view as `csv` or `parquet`, or the judgments as `fastchat`; list the files.
 
     A missing score is an empty cell or a null. FastChat's format has neither, so it is left out.
+
+    Args:
+        log: A log, a study file, or anything with a `log` attribute.
+        folder: Where to write. Earlier files are replaced only when all the new ones are whole.
+        format: `csv`, `parquet` or `fastchat`.
     """
     if format not in list(Format):
         raise InputError(f"{format!r} is not a format to export. {suggestion(format, Format)}")
@@ -87,11 +93,11 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
 def _write_fastchat(
     reader: Reader, settings: Settings, folder: Path, draft: Callable[[Path], Path]
 ) -> list[Path]:
-    """One file for each arm and judge, since FastChat averages whatever a file holds."""
+    """One file for each arm, criterion and judge, since FastChat averages whatever a file holds."""
     files: dict[Path, BinaryIO] = {}
     with ExitStack() as stack:
-        for row, kind, fields in _judgments(_scored_calls(reader), settings.design.baseline):
-            path = folder / row["arm"] / f"{quote(row['judge'], safe='')}_{kind}.jsonl"
+        for row, kind, fields in _judgments(_scored_calls(reader)):
+            path = folder / _file_of(row, kind)
             if path not in files:
                 files[path] = stack.enter_context(draft(path).open("wb"))
             question = row["question_id"]
@@ -106,31 +112,38 @@ def _write_fastchat(
     return sorted(files)
 
 
+def _file_of(row: _Row, kind: str) -> Path:
+    folders = [row["arm"]] + [row["criterion"]] * (row["criterion"] != OVERALL)
+    # Quoting leaves dots alone, and a folder called ".." would lead out of the export.
+    safe = [quote(name, safe="").replace(".", "%2E") for name in folders]
+    return Path(*safe, f"{quote(row['judge'], safe='')}_{kind}.jsonl")
+
+
 def _scored_calls(reader: Reader) -> Iterator[_Row]:
-    for calls in reader.named("report_judgments").iter_slices(_CALLS_A_PIECE):
-        rows = calls["attempt_row"]
-        bodies = reader.named("report_bodies", first=rows[0], last=rows[-1])
+    scored, row = reader.named("export_judgments"), pl.col("attempt_row")
+    for _, calls in scored.drop_nulls(row).group_by(row // _ATTEMPTS_A_PIECE, maintain_order=True):
+        first, last = calls["attempt_row"].gather([0, -1])
+        bodies = reader.named("export_bodies", first=first, last=last)
         yield from calls.join(bodies, "attempt_row", maintain_order="left").iter_rows(named=True)
+    imported = scored.filter(row.is_null()).with_columns(user_prompt=None, judgment=None)
+    yield from imported.iter_rows(named=True)
 
 
-def _judgments(rows: Iterable[_Row], baseline: str | None) -> Iterator[tuple[_Row, str, _Row]]:
-    """A call, its kind and its fields. A pairwise call waits for its other side, sent close by."""
+def _judgments(rows: Iterable[_Row]) -> Iterator[tuple[_Row, str, _Row]]:
+    """A call, its kind and its fields. A game's call waits for its other order, sent close by."""
     waiting: dict[tuple[object, ...], _Row] = {}
     for row in rows:
-        if row["side"] is None:
-            yield (
-                row,
-                "single",
-                {key: row[key] for key in ("model", "user_prompt", "judgment", "score")},
-            )
-            continue
-        key = tuple(row[key] for key in ("judge", "arm", "model", "question_id", "turn", "repeat"))
-        if key not in waiting:
+        key = tuple(row[key] for key in _GAME)
+        if row["opponent"] is None:
+            fields = {key: row[key] for key in ("model", "user_prompt", "judgment", "score")}
+            yield row, "single", fields
+        elif key in waiting:
+            fields = {"model_1": row["model"], "model_2": row["opponent"]}
+            for call in (waiting.pop(key), row):
+                game, score = "g1" if call["side"] == "A" else "g2", call["score"]
+                winner = "tie" if score == 0.5 else "model_1" if score > 0.5 else "model_2"
+                fields[f"{game}_winner"] = winner
+                fields |= {f"{game}_{text}": call[text] for text in ("user_prompt", "judgment")}
+            yield row, "pair", fields
+        elif row["side"]:
             waiting[key] = row
-            continue
-        fields = {"model_1": row["model"], "model_2": baseline}
-        for call in (waiting.pop(key), row):
-            game = "g1" if call["side"] == "A" else "g2"
-            fields[f"{game}_winner"] = _WINNERS[call["score"]]
-            fields |= {f"{game}_{text}": call[text] for text in ("user_prompt", "judgment")}
-        yield row, "pair", fields

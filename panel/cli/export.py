@@ -24,4 +24,7 @@ def export(
 
     log = existing_log(target)
     paths = analysis.export(log, out or log.parent / "export", format)
-    say("\n".join(map(str, paths)) or "No call has a score yet.")
+    say(
+        "\n".join(map(str, paths))
+        or "Nothing was written: no call has a score, or no game has one in both orders."
+    )
