@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
-from ..store.reader import log_of
+from ..store.reader import Target, log_of
 from ..transforms.errors import InputError, suggestion
 from .data import CriterionData, read_criteria
 from .stats.estimates import CLUSTER, NEGLIGIBLE, Floats
@@ -112,7 +111,7 @@ class _Asked:
 
 
 def power(
-    log: Path | str,
+    log: Target,
     *,
     models: int | None = None,
     turns: int | None = None,

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import freeze, merge, plan, run, run_async, show, status
+    from .api import freeze, merge, plan, run, run_async, run_comparison, show, status
     from .importing import import_verdicts
     from .running.result import RunResult
     from .study.loading import Study
@@ -18,6 +18,7 @@ __all__ = [
     "plan",
     "run",
     "run_async",
+    "run_comparison",
     "show",
     "status",
 ]

@@ -10,6 +10,8 @@ from .running.result import SIGNALLED, Merged, RunResult
 from .running.status import Status, status_of
 
 if TYPE_CHECKING:
+    from ..analysis import Comparison
+    from ..analysis.comparing.margins import Margin
     from .planning.estimate import Estimate
     from .planning.plan import Plan
     from .planning.showing import Prompts
@@ -121,6 +123,40 @@ async def run_async(
     finally:
         with CancelScope(shield=True):
             await run_sync(prepared.__exit__)
+
+
+def run_comparison(
+    study: "Study | str | os.PathLike[str]",
+    base: str,
+    new: str,
+    margin: "Margin" = None,
+    *,
+    progress: bool = True,
+) -> "Comparison":
+    """Send two models' calls until it is decided whether `new` is worse than `base`, and no more.
+
+    Args:
+        study: A Study, or the path of a study file. It may not be frozen, or use shards or batches.
+        base: The model that is in use.
+        new: The model that might replace it.
+        margin: The largest drop that you could accept, in points of the scale: a number, or a dict
+            of them by criterion, in which "*" stands for the rest.
+        progress: Show how it is going. Warnings are shown either way.
+
+    Raises:
+        InputError: The study, a model or a margin is wrong, and nothing has been sent. Or the run
+            ended short of a verdict: the message says why, and calling this again resumes.
+        KeyboardInterrupt: After Ctrl-C, once all that came back has been stored.
+    """
+    from .running import comparing
+    from .running.progress import Progress
+
+    try:
+        return comparing.run_comparison(_source(study), base, new, margin, Progress(shown=progress))
+    except comparing.PendingError as error:
+        if error.exit_status > SIGNALLED:
+            signal.raise_signal(error.exit_status - SIGNALLED)
+        raise
 
 
 def status(target: Target) -> Status:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from math import isfinite
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from ...store.reader import Reader, log_of, record_look
+from ...store.reader import Reader, Target, log_of, record_look
 from ...transforms.errors import InputError
 from ..people import corrected_difference
 from ..stats.estimates import CLUSTER, Estimate
@@ -26,7 +25,11 @@ _DROPS = 5
 
 
 class PendingError(InputError):
-    """Calls that a comparison needs have not been sent. The command exits with status 3."""
+    """Calls that a comparison needs have no answer yet. `exit_status` is the command's."""
+
+    def __init__(self, message: str, exit_status: int = 3) -> None:
+        super().__init__(message)
+        self.exit_status = exit_status
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +82,7 @@ class Comparison(Findings):
 
 
 def compare(
-    target: Path | str, base: str, new: str, margin: Margin = None, *, partial: bool = False
+    target: Target, base: str, new: str, margin: Margin = None, *, partial: bool = False
 ) -> Comparison:
     """Say whether the model `new` is worse than `base`, from a log alone. It calls no judge.
 
@@ -96,6 +99,7 @@ def compare(
     """
     log = log_of(target)
     gate = Gate.of(log, base, new, margin)
+    gate.check_overlap()
     pending = gate.calls.filter(status="pending")
     with Reader(log) as reader:
         stop = None if pending.is_empty() else _standing_stop(gate, pending, Stop.read(reader))
@@ -106,11 +110,6 @@ def compare(
         verdict = decide(list(tests.values()))
         if stop and verdict is Verdict.UNDECIDED:  # The scores have changed since the stop.
             raise _pending(gate, pending)
-        if not any(pairing.questions for pairing in gate.pairings.values()):
-            raise InputError(
-                f"{log}: no judge saw {base} and {new} on the same question, so they cannot be "
-                "compared question by question. The report ranks all the models."
-            )
         criteria = {
             name: _difference(reader, pairing, samples[name], tests[name], len(tests))
             for name, pairing in gate.pairings.items()

@@ -58,6 +58,13 @@ class Gate:
     def calls(self) -> pl.DataFrame:
         return pl.concat(pairing.calls for pairing in self.pairings.values())
 
+    def check_overlap(self) -> None:
+        if not any(pairing.questions for pairing in self.pairings.values()):
+            raise InputError(
+                f"No judge sees both {self.base} and {self.new} on one question, so they cannot be "
+                "compared question by question. The report ranks all the models."
+            )
+
     def warnings(self) -> Iterator[str]:
         spans = {name: pairing.span for name, pairing in self.pairings.items()}
         questions = {name: len(pairing.questions) for name, pairing in self.pairings.items()}

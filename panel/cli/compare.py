@@ -1,5 +1,6 @@
 """The compare command."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
@@ -11,8 +12,6 @@ from .terminal import say, say_json, table, warn
 if TYPE_CHECKING:
     from ...analysis import Comparison
     from ...analysis.sections.section import Table
-
-_PENDING_STATUS = 3
 
 
 def compare(
@@ -27,6 +26,9 @@ def compare(
             "criterion NAME, or for all the rest. It may be repeated.",
         ),
     ] = None,
+    run: Annotated[
+        bool, Option("--run", help="Send the two models' calls, and stop once it is decided.")
+    ] = False,
     format: Annotated[
         Literal["text", "markdown", "json"], Option(help="Markdown suits a pull request.")
     ] = "text",
@@ -39,16 +41,18 @@ def compare(
 
     Exit status: 0 a pass, 5 worse, 6 undecided with a margin, 3 their calls are pending.
     """
-    from ...analysis.comparing import comparison
+    from ...analysis.comparing.comparison import PendingError
 
     if json and format == "markdown":
         raise InputError("Give --json or --format markdown, not both.")
     margins = _margins(margin or [])
     try:
-        found = comparison.compare(existing_log(target), base, new, margins, partial=partial)
-    except comparison.PendingError as error:
+        found = (
+            _run(target, base, new, margins) if run else _read(target, base, new, margins, partial)
+        )
+    except PendingError as error:
         warn(str(error))
-        raise Exit(_PENDING_STATUS) from None
+        raise Exit(error.exit_status) from None
     if json or format == "json":
         say_json(found.to_dict())
     elif format == "markdown":
@@ -56,6 +60,26 @@ def compare(
     else:
         _print(found)
     raise Exit(found.exit_status)
+
+
+def _run(study: Path, base: str, new: str, margins: dict[str, float]) -> "Comparison":
+    from ..running.comparing import run_comparison
+    from ..running.progress import Progress
+    from ..study.loading import Source
+
+    return run_comparison(Source.load(study), base, new, margins, Progress())
+
+
+def _read(
+    target: Path, base: str, new: str, margins: dict[str, float], partial: bool
+) -> "Comparison":
+    from ... import analysis
+
+    if (log := existing_log(target)) != target:
+        from ..running.comparing import check_has_run
+
+        check_has_run(target, base, new, margins)
+    return analysis.compare(log, base, new, margins, partial=partial)
 
 
 def _margins(texts: list[str]) -> dict[str, float]:

@@ -6,7 +6,7 @@ from pytest import approx
 from blindpanel.analysis import analyse
 from blindpanel.analysis.stats.noise import cells_of, components, gap_error
 from blindpanel.analysis.stats.prices import price_of
-from blindpanel.panel.importing import import_recorded
+from blindpanel.panel import import_verdicts
 
 
 def test_the_forecast_for_the_study_as_it_is_equals_the_paired_standard_error(scores_of):
@@ -36,7 +36,7 @@ def test_calls_have_a_price_only_if_every_judge_has_one():
 
 
 def test_on_the_recorded_panel_questions_beat_judges_except_in_general(data, tmp_path):
-    import_recorded(tmp_path / "log.duckdb", sorted((data / "recorded/panel").iterdir()))
+    import_verdicts(tmp_path / "log.duckdb", *sorted((data / "recorded/panel").iterdir()))
     forecasts = analyse(tmp_path / "log.duckdb").to_dict()["noise"]["forecasts"]
     assert forecasts.pop("repeats") is None
     assert [one["se"] for one in forecasts.values()] == approx([0.153, 0.108, 0.145], abs=0.002)

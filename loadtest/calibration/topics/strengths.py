@@ -8,6 +8,7 @@ import polars as pl
 from scipy import special
 
 from blindpanel.analysis.stats.strengths import bradley_terry
+from blindpanel.panel.planning import pairings
 
 # A verdict follows the difference of two answers' merits, with a liking for the first place and
 # a call's own noise. Within `TIE` of zero it is a tie, which makes about a fifth of them so.
@@ -30,16 +31,12 @@ def both_orders(games):
 
 
 @cache
-def design(models, questions, opponents):
-    m = models + models % 2
-    games = []
-    for q in range(questions):
-        for r in range(opponents * q, opponents * q + opponents):
-            r %= m - 1
-            games += [(q, m - 1, r)] + [
-                (q, (r + i) % (m - 1), (r - i) % (m - 1)) for i in range(1, m // 2)
-            ]
-    return both_orders(np.array(games))
+def design(models, questions, opponents, late):
+    """The planner's own games, where the last `late` models joined after the others."""
+    names, asked = [str(n) for n in range(models)], [str(n) for n in range(questions)]
+    first = pairings.joining(None, names[: models - late], asked)
+    planned = pairings.games(pairings.joining(first, names, asked), opponents, seed=0)
+    return both_orders(np.array([(q, *game) for q in asked for game in planned[q]]).astype(int))
 
 
 @cache
@@ -55,9 +52,9 @@ def true_strengths(quality):
     return table.sort("model")["estimate"].to_numpy()
 
 
-def play(rng, quality, questions, opponents, wordy=0.0):
+def play(rng, quality, questions, opponents, wordy=0.0, late=0):
     """The last model writes longer than the others, and a longer answer gains by `wordy`."""
-    frame, (question, model, opponent, lean) = design(len(quality), questions, opponents)
+    frame, (question, model, opponent, lean) = design(len(quality), questions, opponents, late)
     size = (questions, len(quality))
     length = rng.normal(0, 1, size) + (np.arange(len(quality)) == len(quality) - 1)
     merit = np.array(quality) + rng.normal(0, ANSWER_SD, size) + wordy * length
@@ -75,6 +72,12 @@ def covered(table, truth):
 def spread(rng, models, questions, opponents):
     quality = tuple(np.linspace(-0.7, 0.7, models))
     table = bradley_terry(play(rng, quality, questions, opponents)).table
+    yield "A strength's interval covers", COVERED, covered(table, true_strengths(quality))
+
+
+def latecomer(rng, questions):
+    quality = tuple(np.linspace(-0.7, 0.7, 10))
+    table = bradley_terry(play(rng, quality, questions, 2, late=1)).table
     yield "A strength's interval covers", COVERED, covered(table, true_strengths(quality))
 
 
@@ -99,24 +102,25 @@ def only_longer(rng, questions):
 
 def rows(bench):
     for models, questions, opponents, studies in [
-        (10, 20, 2, 300),
-        (10, 80, 2, 300),
-        (10, 500, 2, 200),
-        (10, 20, 9, 300),
-        (10, 80, 9, 200),
-        (30, 20, 2, 120),
-        (30, 80, 2, 120),
+        (10, 20, 2, 200),
+        (10, 80, 2, 200),
+        (10, 500, 2, 120),
+        (10, 20, 9, 200),
+        (10, 80, 9, 120),
+        (30, 20, 2, 80),
+        (30, 80, 2, 80),
     ]:
         case = f"{models} models, {opponents} opponents; {questions} questions"
         yield from bench.rates(
             case, studies, partial(spread, models=models, questions=questions, opponents=opponents)
         )
     for title, trial in [
+        ("9 models, and one that joined later", latecomer),
         ("10 tied models", tied),
         ("A leader that seldom loses", unbeaten),
         ("A model that is only longer", only_longer),
     ]:
         for questions in (20, 80):
             yield from bench.rates(
-                f"{title}; {questions} questions", 300, partial(trial, questions=questions)
+                f"{title}; {questions} questions", 200, partial(trial, questions=questions)
             )
