@@ -1,20 +1,49 @@
 """The commands for a first study: init and fetch."""
 
+import shlex
+import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, prompt
 
 from ...transforms.errors import InputError
 from .demo import demo as demo
-from .terminal import say, warn
+from .terminal import say, table, warn
+
+if TYPE_CHECKING:
+    from ..starting.asking import Question
+
+_GLIMPSE = 50
 
 
 def init(
     data: Annotated[Path | None, Argument(help="A file or folder of responses.")] = None,
     judge: Annotated[
-        list[str] | None, Option(metavar="PROVIDER/MODEL", help="A judge. Give three or more.")
+        list[str] | None,
+        Option(metavar="PROVIDER/MODEL", help="A judge. Repeat it: three families are best."),
     ] = None,
+    criterion: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME[=QUESTION]",
+            help="What to judge: a built-in name such as faithfulness, or your own, as in "
+            "'tone=Is the answer polite?'. Repeat it for several.",
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="OURS=THEIRS", help="Which column is which, as in response=pred."),
+    ] = None,
+    kind: Annotated[
+        str,
+        Option(
+            "--kind",
+            metavar="KIND",
+            help="blinded: scores only. paired: with names and without. factorial: cue by cue. "
+            "official: as published.",
+        ),
+    ] = "paired",
     base_url: Annotated[
         str | None, Option(metavar="URL", help="The server or gateway that has these judges.")
     ] = None,
@@ -22,18 +51,44 @@ def init(
 ) -> None:
     """Write a commented study file, fitted to your data."""
     from ..starting.drafting import draft
+    from ..starting.options import Options
 
     if out.suffix.lower() != ".toml":
         raise InputError(f"A study file's name ends in .toml, and {out} does not.")
     if out.exists():
         raise InputError(f"{out} exists already. Name another file with --out.")
-    text, left = draft(out, data, judge or [], base_url)
+    options = Options.parse(judge or [], criterion or [], column or [], kind, base_url)
+    attended = sys.stdin.isatty() and sys.stdout.isatty()
+    text, notes = draft(out, data, options, _ask if attended else None)
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(text, encoding="utf-8")
     say(f"Wrote {out}.")
-    for task in left:
-        say(f"- {task}")
-    say(f"Next: blindpanel plan {out}, then blindpanel run {out}")
+    for note in notes:
+        say(f"- {note}")
+    study = shlex.quote(str(out))
+    say(f"Next: blindpanel plan {study}, then blindpanel run {study}")
+
+
+def _ask(question: "Question") -> str:
+    """The column that the person picks, by its number or its name, or "" for none."""
+    numbered = {str(number): name for number, name in enumerate(question.columns, 1)}
+    rows = [[n, name, _glimpse(question.columns[name])] for n, name in numbered.items()]
+    if question.optional:
+        numbered["0"] = ""
+        rows.append(["0", "(none)", ""])
+    say(question.text)
+    table(["", "column", "first value"], rows, right=[0])
+    answers = {name.casefold(): name for name in question.columns} | numbered
+    default = next((n for n, name in numbered.items() if name == question.default), None)
+    while (typed := prompt("Number or name", default).strip().casefold()) not in answers:
+        say(f"Type a number up to {len(question.columns)}, or Ctrl-C to stop.")
+    say()
+    return answers[typed]
+
+
+def _glimpse(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _GLIMPSE else f"{line[: _GLIMPSE - 3]}..."
 
 
 def fetch(

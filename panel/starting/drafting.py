@@ -1,74 +1,162 @@
 """Writes a commented study file, fitted to the user's data."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import orjson
-from pydantic import ValidationError
 
+from ...transforms.arms import Kind
+from ...transforms.criteria import BUILT_IN
+from ...transforms.editions import NEWEST
 from ...transforms.errors import InputError
 from ...transforms.origins import find_origin
-from ...transforms.readers import read_benchmark, read_columns
+from ...transforms.readers import Columns, read_benchmark, read_columns
+from ...transforms.responses import Benchmark
 from ..planning.faults import origin_line
-from ..study.complaints import complaints
-from ..study.judge_keys import Judge
-from ..study.schema import Analysis
+from ..providers.examples import SUGGESTED_CAP
+from .asking import Ask, settle_columns
+from .options import Options
+from .judges import panel_of
+
+_MAPPING_ADVICE = re.compile(r'(\w+) = ("COLUMN"|"") under \[benchmark\.columns\]')
+_NAMED_MODELS = 5
 
 
-def draft(
-    study: Path, data: Path | None, judges: Sequence[str], base_url: str | None
-) -> tuple[str, list[str]]:
-    """The file's text, and what is left for the user to fill in."""
-    for judge in judges:
-        try:
-            Judge(model=judge)
-        except ValidationError as error:
-            raise InputError(complaints(error, "--judge", "")) from None
-    columns = read_columns(data) if data else None
-    readable = data and not (columns and columns.missing)
-    benchmark = read_benchmark(data) if data and readable else None
-    models = sorted({response.model for response in benchmark.responses}) if benchmark else []
-    unknown = [model for model in models if find_origin(model) is None]
-    origins = [find_origin(judge.partition("/")[2]) for judge in judges]
-    families = [
-        o.family if o else j.partition("/")[2] for o, j in zip(origins, judges, strict=True)
+@dataclass(frozen=True)
+class Data:
+    """What is known of the user's file. It has no benchmark while a column is in doubt."""
+
+    path: Path | None
+    mapping: Mapping[str, str]
+    columns: Columns | None = None
+    benchmark: Benchmark | None = None
+
+    @property
+    def models(self) -> list[str]:
+        return sorted({r.model for r in self.benchmark.responses}) if self.benchmark else []
+
+    @property
+    def has_context(self) -> bool:
+        return self.benchmark is not None and "context" in self.benchmark.columns
+
+
+def draft(study: Path, path: Path | None, options: Options, ask: Ask | None) -> tuple[str, list[str]]:
+    """The file's text, and what the user should know or still has to do.
+
+    `ask` puts a question to the user, if there is one to answer it.
+    """
+    panel = panel_of(options.judges, options.base_url)
+    with _advising_flags():
+        data = _read(path, options, ask)
+    states_origins = options.kind in (Kind.PAIRED, Kind.FACTORIAL)
+    unknown = [model for model in data.models if states_origins and find_origin(model) is None]
+    text = _render(
+        name=path.resolve().stem if path else study.stem,
+        path=Path(os.path.relpath(path, study.parent)).as_posix() if path else "responses.csv",
+        data=data,
+        criteria=options.criteria,
+        kind=options.kind.value,
+        origins=[origin_line(model, "unknown", model) for model in unknown],
+        panel=panel,
+    )
+    return text, [
+        *_about_data(data, options),
+        *_about_design(options.kind, unknown),
+        *panel.notes,
     ]
-    min_families = Analysis().min_families
 
-    left = list(benchmark.notes) if benchmark else []
-    if not data:
-        left.append("Set benchmark.path to your responses.")
-    if columns and (unread := [n for n in columns.names if n not in columns.recognised.values()]):
-        read = ", ".join(f"{theirs!r} as {ours}" for ours, theirs in columns.recognised.items())
-        left.append(f"Check the columns. Read: {read or 'none'}. Not read: {', '.join(unread)}.")
+
+def _read(path: Path | None, options: Options, ask: Ask | None) -> Data:
+    if path is None:
+        return Data(None, options.columns)
+    wanted = options.shown
+    mapping = options.columns
+    if ask:
+        mapping = settle_columns(path, mapping, ask, needs_context="context" in wanted)
+    columns = read_columns(path, mapping)
     if columns and columns.missing:
-        left.append(
-            f"Under [benchmark.columns], say which column is {' and '.join(columns.missing)}."
+        return Data(path, mapping, columns)
+    benchmark = read_benchmark(path, columns=mapping, wanted=wanted)
+    if "context" in wanted and "context" not in benchmark.columns:
+        raise InputError(
+            f"{path}: faithfulness is judged against a context, and there is no column of that "
+            "name. Say which it is with --column context=COLUMN."
+        )
+    return Data(path, mapping, columns, benchmark)
+
+
+@contextmanager
+def _advising_flags() -> Generator[None]:
+    """The readers advise a change to the study file, and there is none yet."""
+    try:
+        yield
+    except InputError as error:
+        flagged = _MAPPING_ADVICE.sub(r"--column \1=\2", str(error))
+        raise InputError(flagged.replace('="COLUMN"', "=COLUMN")) from None
+
+
+def _about_data(data: Data, options: Options) -> Iterator[str]:
+    if data.path is None:
+        yield "Set benchmark.path to your responses."
+    if benchmark := data.benchmark:
+        yield f"Found {_counted(len(benchmark.responses), 'response')} of {_listed(data.models)}."
+    if columns := data.columns:
+        recognised = dict(columns.recognised)
+        if "context" in options.shown and columns.context:
+            recognised["context"] = columns.context
+        if unread := [name for name in columns.unread if name not in recognised.values()]:
+            read = ", ".join(f"{theirs!r} as {ours}" for ours, theirs in recognised.items())
+            yield f"Check the columns. Read: {read or 'none'}. Not read: {', '.join(unread)}."
+        if columns.missing:
+            yield f"Under [benchmark.columns], say which column is {' and '.join(columns.missing)}."
+    yield from benchmark.notes if benchmark else ()
+    if data.has_context and "context" not in options.shown:
+        yield (
+            "To ask whether each answer keeps to its context, use the `faithfulness` lines in the "
+            "study file. `--criterion faithfulness` writes them."
+        )
+
+
+def _about_design(kind: Kind, unknown: Sequence[str]) -> Iterator[str]:
+    if kind is Kind.PAIRED:
+        yield (
+            "Each answer is judged twice, with its author's name and without, to see whether names "
+            'move the scores. For scores alone, at half the cost, set kind = "blinded".'
         )
     if unknown:
-        left.append(f"Under [origins], say who made {', '.join(unknown)}: judges are told.")
-    if len(set(families)) < min_families:
-        left.append(f"Name judges of {min_families} families, or lower min_families.")
-    if None in origins:
-        left.append("Check the judges' families: one that is not known stands as its own.")
+        yield (
+            f"Under [origins], say who made {_listed(unknown)}. Until then, the unblinded prompts "
+            'tell judges "Provider: unknown", so the study cannot show what a maker\'s name does, '
+            "nor whether a judge favours its own family."
+        )
 
-    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
+
+def _listed(models: Sequence[str]) -> str:
+    more = len(models) - _NAMED_MODELS
+    return ", ".join(models) if more < 2 else f"{', '.join(models[:-more])} and {more:,} more"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _render(**values: Any) -> str:
+    environment = jinja2.Environment(
+        trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
     environment.filters["toml"] = _toml
     template = Path(__file__).with_name("study.toml.jinja").read_text(encoding="utf-8")
-    text = environment.from_string(template).render(
-        name=data.resolve().stem if data else study.stem,
-        path=Path(os.path.relpath(data, study.parent)).as_posix() if data else "responses.csv",
-        responses=len(benchmark.responses) if benchmark else None,
-        models=models,
-        columns=columns,
-        origins=[origin_line(model, "unknown", model) for model in unknown],
-        judges=list(zip(judges, families, strict=True)),
-        base_url=base_url,
+    return environment.from_string(template).render(
+        edition=NEWEST, built_in=list(BUILT_IN), cap=SUGGESTED_CAP, **values
     )
-    return text, left
 
 
 def _toml(value: object) -> str:
-    return orjson.dumps(value).decode()  # JSON's strings and arrays are valid TOML.
+    """JSON's strings and arrays are valid TOML, once the one character that TOML bars is escaped."""
+    return orjson.dumps(value).decode().replace("\x7f", "\\u007f")

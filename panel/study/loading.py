@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import ValidationError
 
+from ...store.errors import LogError
 from ...transforms.errors import InputError
 from ...transforms.tables.frames import Rows, snapshot, to_polars
 from ...transforms.toml import read_toml
@@ -126,6 +127,11 @@ class Study:
 
 
 def source_of(study: Study | str | os.PathLike[str]) -> "Source":
+    if not isinstance(study, Study | str | os.PathLike):  # pyright: ignore[reportUnnecessaryIsInstance]
+        raise InputError(
+            f"Expected a Study or the path of a study file, and not {type(study).__name__}. "
+            "Study.build(rows, judges) makes a study of your rows."
+        )
     study = study if isinstance(study, Study) else Study.load(study)
     return study._source  # pyright: ignore[reportPrivateUsage]
 
@@ -172,7 +178,7 @@ class Source:
     def own_wording(self) -> Generator[None]:
         try:
             yield
-        except InputError as error:
+        except (InputError, LogError) as error:
             error.args = (self.worded(str(error)),)
             raise
 

@@ -1,7 +1,8 @@
 """Rewords advice about a study file as advice about the arguments of `Study.build`.
 
 Messages are written once, for the file. A built study has no file, so each key that a message
-spells as TOML is spelt again as Python. Only a study's own keys are touched.
+spells as TOML is spelt again as Python, and each command as its function. Only a study's own keys
+are touched.
 """
 
 import json
@@ -20,9 +21,23 @@ _VALUE = rf"{_STRING}|\{{{_FLAT}\}}|\[[^\]\n]*\]|true\b|false\b|-?\d[\d_]*(?:\.\
 _TABLES = "benchmark|design|analysis|run|origins"
 _BOOLEANS = {"true": "True", "false": "False"}
 _LISTS = "judges|criteria"
+_COMMANDS = {
+    "`blindpanel run`": "`run(study)`",
+    "`blindpanel plan`": "`plan(study)`",
+    "`blindpanel merge`": "`merge(study)`",
+    "`blindpanel import`": "`import_verdicts`",
+    "`blindpanel import --human`": "`import_verdicts(study, rows, human=True)`",
+    "`blindpanel freeze STUDY --amend WHY`": '`freeze(study, amend="WHY")`',
+    "the study file and run `blindpanel freeze --amend WHY`": 'it and `freeze(study, amend="WHY")`',
+    "after --amend": "as amend=",
+    "without --amend": "without amend=",
+    "YYYY-MM-DD": '"YYYY-MM-DD"',
+}
 
 
 def in_python(message: str) -> str:
+    for command, call in _COMMANDS.items():
+        message = message.replace(command, call)
     return _pattern().sub(_reworded, message)
 
 
@@ -30,7 +45,7 @@ def in_python(message: str) -> str:
 def _pattern() -> re.Pattern[str]:
     keys = "|".join(sorted({*_keys(Table), *ALIASES, "context"}))
     return re.compile(
-        rf"(?P<block>\[(?:{_TABLES})\](?:\n.+ = .+)+)"
+        rf"(?:under )?(?P<block>\[(?:{_TABLES})\]:?(?:\n.+ = .+)+)"
         rf"|\b(?P<key>{keys})(?: = (?P<value>{_VALUE}))? under \[(?P<table>(?:{_TABLES})[.\w]*)\]"
         rf"|(?P<dotted>\b(?:{_TABLES})\.\w+ = (?:{_VALUE}))"
         rf"|(?P<under>[Uu]nder )?(?:an? )?(?:\[\[(?P<list>{_LISTS})\]\](?: table)?"
@@ -55,8 +70,9 @@ def _reworded(match: re.Match[str]) -> str:
     if match["key"] and not match["value"]:
         return f'"{match["key"]}" in {match["table"].partition(".")[0]}={{...}}'
     keyed = match["key"] and f"[{match['table']}]\n{match['key']} = {match['value']}"
+    block = match["block"] and match["block"].replace("]:\n", "]\n", 1)
     try:
-        [(key, value)] = tomllib.loads(keyed or match[0]).items()
+        [(key, value)] = tomllib.loads(keyed or block or match[0]).items()
     except ValueError:  # The value is only a sketch, such as { ... }.
         return f'"{match["bare"]}": {match["bare_value"]}' if match["bare"] else match[0]
     argument = not match["bare"] or (key in Settings.model_fields and key != "name")

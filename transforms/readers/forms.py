@@ -97,6 +97,8 @@ class Columns:
     rivals: Mapping[str, tuple[str, ...]]
     """For each of our names that is in doubt, the columns that could be it, the likeliest first."""
     unread: tuple[str, ...]
+    context: str | None
+    """The column that a prompt would show as the context."""
     examples: Mapping[str, str]
     """The first value of some columns."""
 
@@ -196,6 +198,15 @@ def _weigh_gold(cells: Cells, form: Form, predicted: Sequence[int], edition: int
         )
 
 
+def contexts(cells: Cells, form: Form) -> list[int]:
+    """The columns that could hold the context. Our own name outranks its aliases."""
+    if cells.layout.is_mapped("context"):
+        return form.found.get("context", [])[:1]
+    used = form.used
+    found = [i for i, name in enumerate(cells.header) if plain(name) in CONTEXTS and i not in used]
+    return [index for index in found if plain(cells.header[index]) == "context"] or found
+
+
 def refuse_verdicts(cells: Cells, form: Form) -> None:
     names = set(map(plain, cells.header))
     scored = names & {"score", "winner"} and names & {"model", "modela"} and "questionid" in names
@@ -211,6 +222,7 @@ def describe(cells: Cells, form: Form) -> Columns:
     cells.check_named(form.found)
     header, found, used = cells.header, form.found, form.used
     rivals = {name: places for name, places in found.items() if len(places) > 1}
+    context = contexts(cells, form)
     due = [*cells.layout.required, *rivals]
     return Columns(
         names=tuple(filter(None, header)),
@@ -222,6 +234,7 @@ def describe(cells: Cells, form: Form) -> Columns:
             if places
         },
         unread=tuple(name for index, name in enumerate(header) if name and index not in used),
+        context=header[context[0]] if len(context) == 1 else None,
         examples=dict(_examples(cells)),
     )
 

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..jsonl import lookup, scalar_text
 from ..tables import Cells, plain
 from ..tables.lists import list_in
-from .forms import CONTEXTS, Form, names_a_model
+from .forms import CONTEXTS, Form, contexts, names_a_model
 
 Value = str | tuple[str, ...]
 
@@ -60,17 +60,12 @@ def further_columns(cells: Cells, form: Form, wanted: Collection[str]) -> dict[s
 
 
 def _context(cells: Cells, form: Form, wanted: Collection[str]) -> int | None:
-    if cells.layout.is_mapped("context"):
-        index = form.at("context")
-        if index is not None and any(index in side for side in form.sides):
-            raise InputError(
-                f"{cells.source}: {cells.header[index]!r} holds the answers or their models, so "
-                "it cannot be the context. Name another column."
-            )
-        return index
-    used = form.used
-    found = [i for i, name in enumerate(cells.header) if plain(name) in CONTEXTS and i not in used]
-    found = [index for index in found if plain(cells.header[index]) == "context"] or found
+    found = contexts(cells, form)
+    if found and any(found[0] in side for side in form.sides):
+        raise InputError(
+            f"{cells.source}: {cells.header[found[0]]!r} holds the answers or their models, so it "
+            "cannot be the context. Name another column."
+        )
     if len(found) > 1 and "context" in wanted:
         rivals = " and ".join(repr(cells.header[index]) for index in found)
         raise InputError(
