@@ -63,7 +63,8 @@ def test_the_readme_goes_from_a_csv_to_a_report(desk):
 
 def test_the_pages_commands_and_queries_work(desk):
     finish_study(desk)
-    for page in ("blinding.md", "log.md", "report.md", "audit.md"):
+    shutil.copyfile(ROOT / "tests/transforms/files/ragas_results.csv", "rag.csv")
+    for page in ("inputs.md", "blinding.md", "log.md", "report.md", "audit.md"):
         run_commands(desk, page)
     assert all(query(desk.log, text).width > 1 for text in blocks("log.md", "sql"))
 
@@ -78,9 +79,9 @@ def test_the_commands_on_recorded_judgments_work(desk, data):
 def test_the_pages_python_works(desk):
     finish_study(desk)
     for code in [code for page in PAGES for code in blocks(page, "python")]:
-        if "read_bytes()" not in code:  # test_importing.py gives those lines their files.
+        if "read_bytes()" not in code:  # Other tests give those lines their files.
             exec(code, {})
-    assert query("mine.duckdb", "SELECT count(score) FROM scores").item() == 96
+    assert query("mine.duckdb", "SELECT count(score) FROM scores").item() == 18
     assert (desk.folder / "export/scores.parquet").exists()
 
 

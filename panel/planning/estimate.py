@@ -1,7 +1,7 @@
 """What a plan will take, worked out before anything is sent."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
 from ...store.errors import NoLogError
@@ -78,7 +78,8 @@ class Estimate(Summary):
         return asdict(self)
 
     def __repr__(self) -> str:
-        pending = f"{self.pending_calls:,} pending at {dollars(self.pending_cost_usd)}"
+        cost = "" if self.pending_cost_usd is None else f" at {dollars(self.pending_cost_usd)}"
+        pending = f"{self.pending_calls:,} pending{cost}"
         return f"<Estimate {self.name!r}: {self.calls:,} calls, {pending}>"
 
     def _blocks(self) -> list[Block]:
@@ -147,6 +148,7 @@ def estimate(record: PlanRecord) -> Estimate:
     plan, items = record.plan, record.plan.items
     whole, pending = _volume(plan, plan.judges[0], ()), pending_loads(plan)
     loads = [_load(judge, whole, left) for judge, left in zip(plan.judges, pending, strict=True)]
+    loads = [replace(load, price=plan.source.worded(load.price)) for load in loads]
     factorial = plan.settings.design.kind is Kind.FACTORIAL
     changed = list(map(sum, zip(*(record.changed(item.shown) for item in items), strict=True)))
     edited = [

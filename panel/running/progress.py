@@ -1,4 +1,4 @@
-"""Shows how a run is going: bars on a terminal, JSON lines elsewhere. It never shows a score."""
+"""Shows how a run is going: bars for a person, JSON lines elsewhere. It never shows a score."""
 
 import asyncio
 import sys
@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from html import escape
+from importlib import import_module
 from typing import Any
 
 import anyio
@@ -19,7 +21,7 @@ from ...transforms.text import printable, printable_json
 from ..scheduler.counts import Counts
 from ..summaries import duration
 
-_LINE_SECONDS, _BAR_SECONDS = 10, 0.25
+_LINE_SECONDS, _NOTEBOOK_SECONDS, _BAR_SECONDS = 10, 0.5, 0.25
 _RATE_SECONDS = 60
 
 
@@ -30,7 +32,8 @@ class Progress:
         self.judges: Sequence[Counts] = ()
         self.loop: asyncio.AbstractEventLoop | None = None
         self._shown = shown
-        self._for_a_person = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._in_notebook = _in_notebook()
+        self._for_a_person = sys.stderr.isatty() or self._in_notebook
         self._history = deque[tuple[float, list[int]]]()
         stamp = structlog.processors.TimeStamper("iso", key="at")
         as_json = structlog.processors.JSONRenderer(_json)
@@ -49,7 +52,8 @@ class Progress:
         task_status.started()
         if self._shown and any(counts.pending for counts in judges):
             with suppress(OSError):  # A terminal that has been closed must not end a paid run.
-                await (self._bars() if self._for_a_person else self._lines())
+                bars = self._notebook_bars if self._in_notebook else self._bars
+                await (bars() if self._for_a_person else self._lines())
 
     async def _lines(self) -> None:
         try:
@@ -95,6 +99,27 @@ class Progress:
             finally:
                 draw()
 
+    async def _notebook_bars(self) -> None:
+        """rich draws nothing in a notebook that lacks ipywidgets, so these are plain HTML."""
+        handle = import_module("IPython.display").display(self._page(), raw=True, display_id=True)
+        try:
+            while True:
+                await anyio.sleep(_NOTEBOOK_SECONDS)
+                handle.update(self._page(), raw=True)
+        finally:
+            handle.update(self._page(), raw=True)
+
+    def _page(self) -> dict[str, str]:
+        rows, lines = list[str](), list[str]()
+        for counts, pace in zip(self.judges, self._paces(), strict=True):
+            done, judge = counts.planned - counts.pending, printable(counts.judge)
+            news = f"{done:,}/{counts.planned:,}, {_news(counts, *pace)}"
+            bar = f'<progress value="{done}" max="{counts.planned}"></progress>'
+            rows.append(f"<div>{bar} {escape(judge)}: {escape(news)}</div>")
+            lines.append(f"{judge}: {news}")
+        page = f'<div class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</div>'
+        return {"text/html": page, "text/plain": "\n".join(lines)}
+
     def _paces(self) -> list[tuple[float, float | None]]:
         """Each judge's calls a second of late, and the seconds left at that rate."""
         now, pending = time.monotonic(), [counts.pending for counts in self.judges]
@@ -117,6 +142,11 @@ class _Stderr:
             print(line, file=sys.stderr, flush=True)
 
     warning = info
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def _json(row: EventDict, **_: object) -> str:

@@ -21,8 +21,8 @@ from ...transforms.responses import Benchmark
 from ..planning.faults import origin_line
 from ..providers.examples import SUGGESTED_CAP
 from .asking import Ask, settle_columns
-from .options import Options
 from .judges import panel_of
+from .options import Options
 
 _MAPPING_ADVICE = re.compile(r'(\w+) = ("COLUMN"|"") under \[benchmark\.columns\]')
 _NAMED_MODELS = 5
@@ -46,7 +46,9 @@ class Data:
         return self.benchmark is not None and "context" in self.benchmark.columns
 
 
-def draft(study: Path, path: Path | None, options: Options, ask: Ask | None) -> tuple[str, list[str]]:
+def draft(
+    study: Path, path: Path | None, options: Options, ask: Ask | None
+) -> tuple[str, list[str]]:
     """The file's text, and what the user should know or still has to do.
 
     `ask` puts a question to the user, if there is one to answer it.

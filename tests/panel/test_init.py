@@ -29,7 +29,9 @@ def test_three_criteria_need_no_edit_and_a_fourth_pays_only_for_itself(lab, data
     import polars as pl
 
     rows = pl.read_parquet(data / "verdicts/ragtruth_qa/answers.parquet")
-    some = rows.filter(pl.col("question_id").is_in(rows["question_id"].unique().sort()[:8].to_list()))
+    some = rows.filter(
+        pl.col("question_id").is_in(rows["question_id"].unique().sort()[:8].to_list())
+    )
     some.write_parquet(lab.folder / "answers.parquet")
     names = ["faithfulness", "relevance", "instruction_following"]
     flags = ["answers.parquet", *JUDGES, "--base-url", lab.server.url, "--kind=blinded"]
@@ -135,7 +137,11 @@ def test_a_script_is_asked_nothing_and_is_told_what_is_left(lab):
     [
         ("prompt,response\nQ,A", {}, []),
         ("Frage,Antwort\nQ,A", {"prompt": "Frage", "response": "Antwort"}, [None, None]),
-        ("question,answer,pred\nQ,G,A", {"response": "pred", "reference": "answer"}, ["pred", "answer"]),
+        (
+            "question,answer,pred\nQ,G,A",
+            {"response": "pred", "reference": "answer"},
+            ["pred", "answer"],
+        ),
         ("prompt,response,run\nQ,A,1\nQ,B,2", {"model": "run"}, [None]),
         ("prompt,response,gold,target\nQ,A,1,2", {"reference": ""}, [None]),
     ],

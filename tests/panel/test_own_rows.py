@@ -93,7 +93,11 @@ def test_a_study_file_gives_its_tables_rows(lab):
         (graded(1), {"analysis": {}}, '"min_families" in analysis={...}'),
         (graded(1), {"kind": "blinded"}, "It belongs in design={...}"),
         (graded(1), {"criteria": "faithfulness"}, "context"),
-        (graded(1), {"criteria": {"name": "t", "ask": "?", "scale": {"a": 1}}}, 'criteria[0]["scale"]'),
+        (
+            graded(1),
+            {"criteria": {"name": "t", "ask": "?", "scale": {"a": 1}}},
+            'criteria[0]["scale"]',
+        ),
         ({"prompt": ["Q"]}, {}, "a list of dicts"),
         ([], {}, "there are no rows"),
     ],
