@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from blindpanel.panel import Study
-from blindpanel.panel.running.stops import _REASONS
+from blindpanel.panel.scheduler.stops import _REASONS
 from blindpanel.panel.study import schema
 from blindpanel.store import query
 from blindpanel.store.outcomes import Outcome

@@ -160,5 +160,5 @@ def _render(**values: Any) -> str:
 
 
 def _toml(value: object) -> str:
-    """JSON's strings and arrays are valid TOML, once the one character that TOML bars is escaped."""
+    """JSON's strings and arrays are valid TOML, but for one character."""
     return orjson.dumps(value).decode().replace("\x7f", "\\u007f")

@@ -86,7 +86,7 @@ class Study:
             settings = Settings.model_validate(tables)
         except ValidationError as error:
             raise InputError(python_complaints(error)) from None
-        rows = None if is_path else snapshot(cast("Rows", responses), f"{_BUILT}: responses")
+        rows = None if is_path else snapshot(responses, f"{_BUILT}: responses")
         return cls(Source(settings, _BUILT, Path.cwd(), Path(log).absolute(), rows))
 
     def with_scores(self, *, arm: str | None = None, partial: bool = False) -> Any:

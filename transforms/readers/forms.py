@@ -131,7 +131,7 @@ def find_form(cells: Cells, edition: int) -> Form:
         return name not in found and not cells.layout.is_mapped(name)
 
     def holds_chats(index: int) -> bool:
-        return is_chat(next(filter(None, cells.columns[index]), None))
+        return is_chat(next((cell for cell in cells.columns[index] if cell), None))
 
     prompts = {names[index]: index for index in found.get("prompt", ())}
     if len(found.get("prompt", ())) == 2 and prompts.keys() == {"instruction", "input"}:

@@ -43,7 +43,7 @@ def trace_file(path: Path, request: Request) -> tuple["pl.DataFrame", Traced]:
 
 def trace_benchmark(benchmark: Benchmark) -> tuple["pl.DataFrame", Traced]:
     """A row for each response, for a folder or a log, which has no rows of its own."""
-    names = ("model", "question_id", "turn", "category", "prompt", "response")
+    names: Sequence[str] = ["model", "question_id", "turn", "category", "prompt", "response"]
     rows = [
         (r.model, r.question_id, r.turn, r.category, r.question, r.answer)
         for r in benchmark.responses

@@ -22,8 +22,8 @@ def to_polars(rows: Rows, source: str = "the rows") -> "pl.DataFrame":
     """The same rows, in the same order, as a polars frame. `source` names them in an error.
 
     NaN and pandas' NA become null, a named index becomes a column, and what is neither a number,
-    a date nor a list becomes text. Values pass through Python, because polars' own conversion of pandas'
-    text needs pyarrow.
+    a date nor a list becomes text. Values pass through Python, because polars' own conversion of
+    pandas' text needs pyarrow.
     """
     import narwhals as nw
     import polars as pl
@@ -61,7 +61,7 @@ def _wrapped(rows: Any, source: str) -> Any:
     from narwhals.exceptions import DuplicateError
 
     try:
-        return cast("Any", nw.from_native(rows, eager_only=True, pass_through=True))
+        return nw.from_native(rows, eager_only=True, pass_through=True)
     except DuplicateError:
         raise _twins(source) from None
 
@@ -74,10 +74,9 @@ def _frame_columns(frame: Any) -> dict[object, list[Any]]:
     import narwhals as nw
 
     columns: dict[object, list[Any]] = {}
-    index: Any = nw.maybe_get_index(frame)
-    for name in () if index is None else index.names:
-        if name is not None:
-            columns[name] = index.get_level_values(name).tolist()
+    if (index := nw.maybe_get_index(frame)) is not None:
+        named = (name for name in index.names if name is not None)
+        columns |= {name: index.get_level_values(name).tolist() for name in named}
     for column in frame.iter_columns():
         cells = zip(column.to_list(), column.is_null().to_list(), strict=True)
         columns[column.name] = [None if absent else value for value, absent in cells]
