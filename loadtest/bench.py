@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -34,6 +35,27 @@ def real_replies() -> list[str]:
     """Real judges' explanations, so that replies have a real length and compress like real ones."""
     files = sorted((data() / "recorded" / "panel").glob("*.jsonl"))
     return [row.reply for file in files for row in read_recorded(file)]
+
+
+def write_answers(folder: Path, count: int, characters: int) -> Path:
+    """One model's answers of that length, each made of sentences drawn from real ones."""
+    files = sorted((data() / "mt_bench" / "model_answer").glob("*.jsonl"))
+    rows = [json.loads(line) for file in files for line in file.read_text().splitlines()]
+    sentences = [
+        s for row in rows for s in row["choices"][0]["turns"][0].split(". ") if len(s) < 400
+    ]
+    draw, path = random.Random(0).choices, folder / f"{count}-answers.jsonl"
+    with path.open("w") as file:
+        for number in range(count):
+            answer = ". ".join(draw(sentences, k=characters // 50))[:characters]
+            row = {
+                "model": "gpt-4",
+                "id": number,
+                "prompt": f"Question {number}?",
+                "response": answer,
+            }
+            file.write(json.dumps(row) + "\n")
+    return path
 
 
 def judges(url: str, count: int, protocols: int = 3, **keys: object) -> list[dict]:

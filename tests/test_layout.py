@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import importlib
 import re
 from pathlib import Path
@@ -26,22 +27,35 @@ PUBLIC = {
         "export",
         "power",
     ],
-    "panel": ["RunResult", "Study", "run", "run_async"],
+    "panel": [
+        "RunResult",
+        "Study",
+        "freeze",
+        "import_verdicts",
+        "merge",
+        "plan",
+        "run",
+        "run_async",
+        "run_comparison",
+        "show",
+        "status",
+    ],
 }
 
 
 def imports(folder):
-    """The full name of everything that a folder's files import."""
-    for path in (ROOT / folder).rglob("*.py"):
-        package = ["blindpanel", *path.relative_to(ROOT).parts[:-1]]
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                base = package[: len(package) - node.level + 1] if node.level else []
-                yield from (
-                    ".".join(filter(None, [*base, node.module, a.name])) for a in node.names
-                )
+    return (name for path in (ROOT / folder).rglob("*.py") for name in imports_of(path))
+
+
+def imports_of(path):
+    """The full name of everything that a file imports, also inside its functions."""
+    package = ["blindpanel", *path.relative_to(ROOT).parts[:-1]]
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) - node.level + 1] if node.level else []
+            yield from (".".join(filter(None, [*base, node.module, a.name])) for a in node.names)
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
@@ -53,8 +67,24 @@ def test_imports_go_one_way(package):
     assert ("aiohttp" in libraries) == (package == "panel")
 
 
-def test_the_scheduler_knows_nothing_of_cues_or_statistics():
-    assert not [name for name in imports("panel/running") if ".cues" in name or ".analysis" in name]
+def test_the_scheduler_imports_only_the_store_and_the_providers():
+    ours = [name for name in imports("panel/scheduler") if name.startswith("blindpanel.")]
+    allowed = ("blindpanel.store.", "blindpanel.panel.providers.", "blindpanel.panel.scheduler.")
+    assert [name for name in ours if not name.startswith(allowed)] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = {
+        ".".join(["blindpanel", *path.relative_to(ROOT).with_suffix("").parts]): path
+        for package in MAY_IMPORT
+        for path in (ROOT / package).rglob("*.py")
+    }
+    paths = {name.removesuffix(".__init__"): path for name, path in paths.items()}
+    graph = {
+        module: {name if name in paths else name.rpartition(".")[0] for name in imports_of(path)}
+        for module, path in paths.items()
+    }
+    graphlib.TopologicalSorter(graph).prepare()
 
 
 @pytest.mark.parametrize("package", PUBLIC)

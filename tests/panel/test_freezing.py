@@ -55,7 +55,7 @@ def test_a_frozen_study_verifies_runs_and_has_a_text_to_register(frozen):
         ("study.toml", "12-25", "12-24", "benchmark.licence.read changed"),
         ("study.lock.json", "shift", "shaft", "has been edited"),
         ("study.lock.json", "{", "[", "damaged"),
-        ("study.lock.json", '"format": 1', '"format": 2', "Upgrade"),
+        ("study.lock.json", '"format": 2', '"format": 3', "Upgrade"),
     ],
 )
 def test_one_changed_byte_stops_the_run_before_its_first_call(frozen, name, old, new, said):
@@ -148,3 +148,48 @@ def test_exporting_an_unfinished_frozen_study_counts_as_a_look(frozen):
     frozen.run()
     frozen.cli("export", "study.toml")
     assert "The log records 1 look at partial results." in analyse(frozen.log).departures
+
+
+def test_a_study_with_an_absolute_data_path_can_be_moved(lab):
+    lab.write(benchmark={"path": str(lab.folder / "answers.jsonl"), "licence": LICENCE})
+    lab.cli("freeze", "study.toml")
+    (moved := lab.folder / "elsewhere/deeper").mkdir(parents=True)
+    for name in ("study.toml", "study.lock.json"):
+        (lab.folder / name).rename(moved / name)
+    assert lab.cli("verify", moved / "study.toml").returncode == 0
+
+
+def test_retiring_a_judge_is_an_amendment(frozen):
+    judges = {"a": {"retired": True}, "b": {}, "c": {}}
+    frozen.write(judges, benchmark=BENCHMARK, analysis={"prediction": "No *shift*."})
+    assert "judges.a.retired changed from false to true" in refusal(frozen)
+    assert frozen.cli("freeze", "study.toml", "--amend", "Withdrawn").returncode == 0
+    assert frozen.run().exit_status == 0
+
+
+def test_an_amendment_may_add_a_criterion_but_not_reword_one_or_change_its_context(lab):
+    def write(*criteria, context="Squares"):
+        lab.answers(rows=[row | {"context": context} for row in lab.rows])
+        lab.write(benchmark={"licence": LICENCE}, criteria=list(criteria))
+
+    tone, amend = {"name": "tone", "ask": "Polite?"}, ("freeze", "study.toml", "--amend", "Why")
+    write(tone)
+    lab.cli("freeze", "study.toml")
+    write(tone, {"name": "faithfulness"})
+    assert "criteria.faithfulness was added" in lab.cli(*amend).stdout
+    write(tone | {"ask": "Rude?"}, {"name": "faithfulness"})
+    assert "cannot change the rubric of tone" in refusal(lab, *amend)
+    write(tone, {"name": "faithfulness"}, context="Cubes")
+    assert "cannot change the items" in refusal(lab, *amend)
+
+
+def test_only_a_new_edition_may_change_the_items_and_only_from_the_same_files(lab):
+    rows = [*lab.rows[:-1], lab.rows[-1] | {"response": "$ERROR$"}]
+    amend = ("freeze", "study.toml", "--amend", "Newer rules")
+    lab.answers(rows=rows)
+    lab.cli("freeze", lab.write(edition=1, benchmark={"licence": LICENCE}))
+    lab.write(edition=2, benchmark={"licence": LICENCE})
+    lab.answers(rows=rows[1:])
+    assert "the files along with the edition" in refusal(lab, *amend)
+    lab.answers(rows=rows)
+    assert "edition changed from 1 to 2" in lab.cli(*amend).stdout

@@ -3,12 +3,17 @@
 import json
 import shutil
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import duckdb
 import pytest
 
+from blindpanel.panel import plan
+from blindpanel.panel.planning import materials
 from blindpanel.store import query
+from blindpanel.transforms.cues import Cue, Edit
+from blindpanel.transforms.treatments import subject
 
 STUDIES = ["frozen", "factorial", "pairwise", "shards", "open_batch", "imported"]
 LOST = "Clear and correct.\n\n[[rating]]: 8"
@@ -174,3 +179,26 @@ def test_stored_replies_are_read_again_and_no_call_is_sent_for_it(lab, unpack, s
         assert verdicts_on(lab, QUOTING) == [("scored", 2, 1)]
     assert bool(lab.sent()) == (study == "frozen")  # Only that one was half run.
     assert_kept(lab.log, views, ["calls"])
+
+
+def test_a_started_study_keeps_its_prompts_when_a_newer_edition_changes_every_one(
+    lab, unpack, finishes_as, monkeypatch
+):
+    """As a later release might: with a new cue rule, a new reader and a new parser."""
+    expected, find_edits, read = unpack("frozen"), subject.find_edits, materials.read_benchmark
+
+    def greedy_rule(answer, questions, model, origin, edition):
+        if edition >= 2:
+            return (Edit(Cue.SELF_REFERENCE, 0, 1, answer[:1], ""),)
+        return find_edits(answer, questions, model, origin, edition)
+
+    def choosy_reader(path, *, edition, **options):
+        found = read(path, edition=edition, **options)
+        return replace(found, responses=found.responses[1:]) if edition >= 2 else found
+
+    monkeypatch.setattr(subject, "find_edits", greedy_rule)
+    monkeypatch.setattr(materials, "read_benchmark", choosy_reader)
+    for module in ("running.run", "running.rereading", "planning.record"):
+        monkeypatch.setattr(f"blindpanel.panel.{module}.PARSER_VERSION", 99)
+    assert "With edition = 2, its newer rules would change" in " ".join(plan(lab.study).notes)
+    finishes_as(expected["finished"])

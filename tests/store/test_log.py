@@ -7,6 +7,7 @@ import pytest
 
 from blindpanel.store import LogError, query
 from blindpanel.store.database import connect, shed_cache
+from blindpanel.store.formats import migrate
 from blindpanel.store.log import Log
 
 VIEWS = {
@@ -90,7 +91,7 @@ def test_a_greedy_query_does_not_fail_the_writer(tmp_path):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        ("INSERT INTO log_format VALUES (99)", "Upgrade"),
+        ("INSERT INTO log_format (version) VALUES (99)", "Upgrade"),
         ("DROP TABLE log_format", "no blindpanel log"),
     ],
 )
@@ -119,7 +120,9 @@ def test_shedding_the_cache_frees_memory_and_loses_neither_rows_nor_the_limit(tm
     used = (
         "FROM duckdb_memory() SELECT sum(memory_usage_bytes)/1e6, current_setting('memory_limit')"
     )
-    with contextlib.closing(connect(tmp_path / "a.duckdb", tmp_path / "spill", write=True)) as log:
+    with contextlib.closing(
+        connect(tmp_path / "a.duckdb", tmp_path / "spill", migrate, write=True)
+    ) as log:
         log.execute("CREATE TABLE memory.held AS SELECT hash(range) AS n FROM range(16_000_000)")
         [(before, limit)] = log.execute(used).fetchall()
         shed_cache(log)
@@ -127,3 +130,18 @@ def test_shedding_the_cache_frees_memory_and_loses_neither_rows_nor_the_limit(tm
         assert after < 100 < before
         assert restored == limit
         assert log.execute("SELECT count(*) FROM memory.held WHERE n >= 0").fetchall() == [(16e6,)]
+
+
+def test_a_bug_in_our_sql_is_not_blamed_on_the_disk(tmp_path):
+    with Log(tmp_path / "a.duckdb") as log, pytest.raises(duckdb.BinderException):
+        log.execute("SELECT no_such_column FROM log_runs")
+
+
+@pytest.mark.parametrize("reply", ["Plain. [[7]]", 'A \0, é, 😀 and "\\u0041"\n[[7]]', "7"])
+def test_a_reply_is_stored_once_and_the_view_gives_it_back_exactly(lab, reply):
+    lab.answers(1)
+    lab.behave(script=lambda _: reply)
+    lab.write()
+    lab.run()
+    assert lab.sql("SELECT DISTINCT reply FROM calls") == [(reply,)]
+    assert lab.one("SELECT count(reply) FROM log_attempts") == 0
