@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import subprocess
 import sys
 import uuid
@@ -111,6 +112,19 @@ def test_other_mistaken_files_are_named_too(tmp_path, name, data, words):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(InputError, match=words):
         read_benchmark(tmp_path / name)
+
+
+def test_the_manuals_lines_flatten_promptfoo_and_deepeval(tmp_path, monkeypatch):
+    page = (FILES.parents[2] / "docs/inputs.md").read_text()
+    monkeypatch.chdir(shutil.copytree(FILES, tmp_path / "files"))
+    exec(page.partition("```python")[2].partition("```")[0], {})
+    promptfoo, deepeval = (read_benchmark(Path(f"{n}.parquet")) for n in ("promptfoo", "deepeval"))
+    assert len(promptfoo.responses) == 4
+    assert ("oak-7b #0", 1, TWELVE, "144.") in judged(promptfoo)
+    assert judged(deepeval) == [
+        ("deepeval", 1, TWELVE, "144."),
+        ("deepeval", 1, LEAVES, CHLOROPHYLL),
+    ]
 
 
 def test_pred_is_judged_beside_a_gold_answer_and_edition_1_is_told():
