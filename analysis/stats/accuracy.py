@@ -75,12 +75,13 @@ class Labels:
 
     def of_others(self, values: Floats) -> Floats:
         """For each label, the sum of `values` over the other labels of its answer."""
-        return np.bincount(self.answer, values).astype(np.float64)[self.answer] - values
+        return np.bincount(self.answer, values)[self.answer] - values
 
     def by_question(self, *columns: Floats) -> Floats:
         """The sums of each column, with a row for each question that has a label."""
         _, question = np.unique(self.question_of[self.answer], return_inverse=True)
-        return np.stack([np.bincount(question, column) for column in columns], axis=-1)
+        sums = [np.bincount(question, column) for column in columns]
+        return np.stack(sums, axis=-1).astype(np.float64)
 
 
 def agreement(labels: Labels, verdicts: Floats) -> Estimate:
