@@ -117,7 +117,8 @@ def _about_who_judged(data: CriterionData, results: CriterionResults) -> Iterato
             yield Doubt(f"{problem}, so the leaderboard uses only {listed(compared)}.", remedy)
         else:
             problem += ", and too few judges saw them all. A rank may reflect who did the judging."
-            yield Doubt(problem, remedy, serious=True)
+            # In a game between two models, a judge's harshness falls on both.
+            yield Doubt(problem, remedy, serious=not data.all_play)
     asked = {judge.name: judge.model for judge in data.settings.judges}
     served = data.served_models.group_by("judge", maintain_order=True).agg("served_model")
     for judge, models in served.rows():

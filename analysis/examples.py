@@ -1,6 +1,7 @@
 """The responses that a report quotes: the worst, and those that blinding moved most."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import orjson
 import polars as pl
@@ -77,11 +78,7 @@ def read_worst(data: CriterionData) -> tuple[Worst, ...]:
     )
     worst: list[Worst] = []
     with Reader(data.log) as reader:
-        said = _with_replies(reader, calls)
-        texts = {
-            key: _text(reader, dict(zip(RESPONSE, key, strict=True)))
-            for key in lowest.select(RESPONSE).rows()
-        }
+        said, texts = _with_replies(reader, calls), _texts(reader, lowest)
     for row in lowest.select(*game, "score").iter_rows(named=True):
         response = {key: row[key] for key in RESPONSE}
         question, answer, shown = texts[tuple(response.values())]
@@ -113,25 +110,37 @@ def read_movers(data: CriterionData) -> tuple[Mover, ...]:
         .filter(pl.col("side").ne_missing("B"))
         .unique([*keys, "arm"], keep="first")
     )
-    movers: list[Mover] = []
     with Reader(data.log) as reader:
-        for row in top.select(*game, UNBLINDED, BLINDED).iter_rows(named=True):
-            response, which = ({key: row[key] for key in some} for some in (RESPONSE, game))
-            question, answer, _ = _text(reader, response)
-            edits = reader.named("report_edits", **response)
-            edits = edits.filter(pl.col("cue").is_in(data.removed_cues))
-            own = verdicts.filter(**which).drop(game)
-            for arm in (UNBLINDED, BLINDED):
-                said = _with_replies(reader, calls.filter(**which, arm=arm))
-                said = said.select("judge", **{f"{arm}_reply": "reply"})
-                own = own.join(said, "judge", how="left", maintain_order="left")
-            movers.append(Mover(**row, question=question, answer=answer, edits=edits, verdicts=own))
+        texts, edits = _texts(reader, top), reader.named("report_edits", **_among(top))
+        for arm in (UNBLINDED, BLINDED):
+            said = _with_replies(reader, calls.filter(arm=arm))
+            said = said.select(*keys, **{f"{arm}_reply": "reply"})
+            verdicts = verdicts.join(said, keys, how="left", maintain_order="left")
+    movers: list[Mover] = []
+    for row in top.select(*game, UNBLINDED, BLINDED).iter_rows(named=True):
+        model, question_id, turn = (row[key] for key in RESPONSE)
+        question, answer, _ = texts[model, question_id, turn]
+        # Earlier turns too: their answers are part of this turn's prompt.
+        made = pl.col("cue").is_in(data.removed_cues) & (pl.col("turn") <= turn)
+        movers.append(
+            Mover(
+                **row,
+                question=question,
+                answer=answer,
+                edits=edits.filter(made, model=model, question_id=question_id).drop(RESPONSE[:2]),
+                verdicts=verdicts.filter(**{key: row[key] for key in game}).drop(game),
+            )
+        )
     return tuple(movers)
 
 
-def _text(reader: Reader, response: dict[str, object]) -> tuple[str | None, str | None, str | None]:
-    row = reader.named("report_text", **response).row(0, named=True)
-    return row["question"], row["answer"], row["shown"]
+def _texts(reader: Reader, responses: pl.DataFrame) -> dict[Any, Any]:
+    """The question, the answer and the further columns, by model, question and turn."""
+    return reader.named("report_text", **_among(responses)).rows_by_key(RESPONSE, unique=True)
+
+
+def _among(responses: pl.DataFrame) -> dict[str, list[str]]:
+    return {"models": responses["model"].to_list(), "questions": responses["question_id"].to_list()}
 
 
 def _with_replies(reader: Reader, calls: pl.DataFrame) -> pl.DataFrame:

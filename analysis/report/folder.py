@@ -67,7 +67,7 @@ def _move(source: Path, target: Path) -> None:
 
 def _figures(folder: Path) -> list[Path]:
     found = (folder / "figures").glob("*")
-    return [p for p in found if p.stem.partition("-")[0] in NAMES and p.suffix in _KINDS]
+    return [p for p in found if p.stem in NAMES and p.suffix in _KINDS]
 
 
 def _owner(folder: Path) -> _Owner | None:

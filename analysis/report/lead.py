@@ -8,7 +8,7 @@ import polars as pl
 
 from ..criterion_results import CriterionResults
 from ..sections.section import Finding, Standing
-from ..wording import counted, interval, listed, signed
+from ..wording import counted, interval, listed, number
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Lead:
         return self.best["model"] if alone else None
 
     def written(self, value: float | None) -> str:
-        return signed(value) if self.given else self.results.written(value)
+        return number(value, True, 2) if self.given else self.results.written(value)
 
     def written_range(self, low: float | None, high: float | None) -> str:
         return interval(low, high) if self.given else self.results.written_range(low, high)

@@ -20,18 +20,13 @@ from .summary import Summary
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _QUOTED_CHARACTERS = 3000
-# Drawing a figure for print takes longer than analysing a criterion.
-_DRAWN_FOR_ALL = ("leaderboard", "shift")
 
 
 def write_page(summary: Summary, folder: Path) -> None:
     first, drawn = summary.first, [dict(plots(results)) for results in summary.criteria]
+    # Only the first criterion's: drawing for print takes longer than analysing does.
     for name, plot in drawn[0].items():
         save(chart(plot), folder / "figures", name)
-    for place, (results, own) in enumerate(zip(summary.criteria, drawn, strict=True), 1):
-        words = re.findall(r"\w+", results.criterion.name[:60])
-        for name in own.keys() & _DRAWN_FOR_ALL if place > 1 else ():
-            save(chart(own[name]), folder / "figures", "-".join([name, str(place), *words]))
     sections = [section for results in summary.criteria for section in results.sections]
     text = render(
         _TEMPLATES / "report.html.jinja",

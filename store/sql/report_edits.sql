@@ -1,3 +1,3 @@
--- Earlier turns too: their answers are part of this turn's prompt.
-SELECT turn, cue, before, after
-FROM edits WHERE model = $model AND question_id = $question_id AND turn <= $turn ORDER BY turn, start;
+SELECT model, question_id, turn, cue, before, after FROM edits
+WHERE list_contains($models::VARCHAR[], model) AND list_contains($questions::VARCHAR[], question_id)
+ORDER BY turn, start;

@@ -1,1 +1,2 @@
-SELECT * FROM responses WHERE model = $model AND question_id = $question_id AND turn = $turn;
+SELECT model, question_id, turn, question, answer, shown FROM responses
+WHERE list_contains($models::VARCHAR[], model) AND list_contains($questions::VARCHAR[], question_id);
