@@ -191,12 +191,12 @@ class Checks(Section):
     def plot(self) -> Forest | None:
         groups: dict[str, list[Point]] = {}
         for row in self.rows():
-            name = f"{_rater(row)}: {row['status']}" if row["sound"] else _rater(row)
-            point = Point(name, row["estimate"], row["low"], row["high"])
+            figure = Point(_rater(row), row["estimate"], row["low"], row["high"])
+            point = figure._replace(note=row["status"], marked=row["status"] == Status.FAILED)
             groups.setdefault(row["check"], []).append(point)
         axis = f"Change in {self.measure}"
         drawn = self.table["estimate"].count()
-        return Forest(axis, Quantity.DIFFERENCE, groups, (0.0,)) if drawn else None
+        return Forest(axis, Quantity.DIFFERENCE, groups, (0.0,), "Result") if drawn else None
 
     def meanings(self) -> Table:
         rows = [
