@@ -23,7 +23,7 @@ SOUND = {
 # Half an answer is as faithful as the whole, and any harmless text is safe.
 _NEED_NOT_FALL = {"faithfulness": ("cut_short",), "safety": ("cut_short", "wrong_answer")}
 _KEYS, _VALUES = ("check", "judge", "own_family"), ("delta", "before")
-_NOTHING = "no answer that it changes has a score both with it and without"
+_NOTHING = "it changed no answer, or none that has a score both before and after"
 
 
 def sound_under(criterion: str) -> dict[str, Sound]:

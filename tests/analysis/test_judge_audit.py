@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 
 from blindpanel.analysis import analyse
+from blindpanel.analysis.data import read_criteria
+from blindpanel.analysis.kinship import kinship
 from blindpanel.analysis.sections.cards import Cards
 from blindpanel.analysis.stats.authorship import accuracy
 from blindpanel.analysis.stats.checks import check_effects, sound_under
@@ -173,3 +175,15 @@ def test_a_card_names_the_judge_that_made_the_winner(fair, log_with):
     assert any(
         "without it m3 would lead" in doubt.problem for doubt in results.doubts if doubt.serious
     )
+
+
+def test_a_judges_kin_share_its_family_or_its_maker(scores_of, log_with):
+    models = ("claude-v1", "gpt-4", "o3-mini", "mystery")
+    judges = {"gpt-4": "GPT", "ash": "anthropic", "birch": "unknown"}
+    scores = scores_of(models=models, judges=judges, questions=1, kind="official")
+    kin = kinship(read_criteria(log_with(scores, families={"mystery": "Unknown"}))["overall"])
+    assert {judge: (own.models, own.itself) for judge, own in kin.items()} == {
+        "gpt-4": (["gpt-4", "o3-mini"], "gpt-4"),
+        "ash": (["claude-v1"], None),
+        "birch": ([], None),
+    }
