@@ -4,6 +4,7 @@ import socket
 import anyio
 import pytest
 
+from blindpanel.panel.scheduler import health, trials, verdict_watch
 from blindpanel.panel.study import schema
 from blindpanel.panel.study.judges import judges_of
 
@@ -30,6 +31,14 @@ def ask():
         return judge.read(status, body, headers)
 
     return lambda judge, prompt: anyio.run(ask, judge, prompt)
+
+
+@pytest.fixture
+def quick_trials(monkeypatch):
+    """For a judge whose trouble lasts for so many calls, and not for so many seconds."""
+    monkeypatch.setattr(trials, "_FIRST_WAIT", 0.01)
+    monkeypatch.setattr(health, "_LONGEST_WAIT", 0.01)
+    monkeypatch.setattr(verdict_watch, "_LONGEST_WAIT", 0.05)
 
 
 @pytest.fixture

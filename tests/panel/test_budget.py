@@ -49,7 +49,7 @@ def test_an_attempt_that_may_have_been_billed_holds_money_and_says_so(lab):
 
 
 @pytest.mark.parametrize("fault", [Fault.HTML_502, Fault.BLANK_200])
-def test_an_outage_does_not_use_up_the_budget(lab, fault):
+def test_an_outage_does_not_use_up_the_budget(lab, quick_trials, fault):
     numbers = itertools.count()
     lab.answers(100, ["gpt-4"])
     lab.behave(script=lambda _: fault if 32 <= next(numbers) < 64 else None, latency_s=0.1)

@@ -5,16 +5,14 @@ import zlib
 
 import pytest
 
-from blindpanel.panel.scheduler import trials
 from blindpanel.panel.simulator import Behaviour
 
 STATES = "SELECT status, count(*) FROM scores GROUP BY 1"
 
 
 @pytest.fixture
-def turning(lab, monkeypatch):
+def turning(lab, quick_trials):
     """One judge with 150 calls, whose replies with these numbers are empty."""
-    monkeypatch.setattr(trials, "_FIRST_WAIT", 0.01)
 
     def write(bad, each=None, **run):
         numbers = itertools.count()
@@ -26,7 +24,7 @@ def turning(lab, monkeypatch):
 
 
 def test_a_collapse_leaves_its_calls_pending_and_a_second_one_needs_a_person(lab, turning):
-    turning(range(20, 10**6), patience_s=0.1)
+    turning(range(20, 10**6), {"max_connections": 8}, patience_s=0.1)
     first = lab.run()
     assert (first.exit_status, lab.stops(first)) == (3, {"a": "collapsed"})
     assert dict(lab.sql(STATES)) == {"scored": 20, "pending": 130}

@@ -234,7 +234,7 @@ def page(status):
 
 
 @pytest.mark.parametrize("status", [403, 404])
-def test_a_proxys_page_is_ridden_out_once_the_judge_has_answered(lab, single, status):
+def test_a_proxys_page_is_ridden_out_once_the_judge_has_answered(lab, single, quick_trials, status):
     single(in_turn(*[None] * 20, *[page(status)] * 9, None), 60, {"max_connections": 8})
     assert lab.run().exit_status == 0
     assert lab.one("SELECT count(score) FROM scores") == 60

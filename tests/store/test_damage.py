@@ -94,7 +94,7 @@ def test_a_stub_blocks_neither_a_shard_nor_the_merge(lab, stub):
     for name in ("study.duckdb", "study.shard-1-of-2.duckdb", "study.shard-2-of-2.duckdb"):
         (lab.folder / name).write_bytes(stub)
     assert lab.run(shard="1/2").exit_status == 0
-    assert "New attempts: 6" in lab.cli("merge", "study.toml").stdout
+    assert f"New attempts: {len(lab.sent())}." in lab.cli("merge", "study.toml").stdout
 
 
 def test_a_file_that_is_something_else_is_left_alone(left):
