@@ -27,15 +27,28 @@ RESTARTS, SEED, RESPONSES = 200, 14, 1500
 JUDGES = ("j0", "j1", "j2")
 PRICE, CAP, REASONING = {"input": 3, "output": 15}, 4096, 6000
 TIMEOUT_S = 3
-KEYS = {name: f"sk-{name}/Zq7{name[::-1]}81xK4mTw29PvLc" for name in ("header", "query", "params")}
-# An error that quotes every key, as JSON writes it and as an address does.
-ECHO = json.dumps({"error": {"message": " ".join(KEYS.values())}}).replace("/", "\\/").encode()
-OUTAGES = {
-    "502": Fault.HTML_502,
-    "dropped": Fault.DROPPED,
-    "echo": Raw(500, ECHO),
-    "403": Raw(403, b"<html>Blocked by policy</html>"),
+LICENCE = {
+    "terms": "Made up for this drill",
+    "source": "https://example.org",
+    "read": "2026-01-01",
+    "permits": ["rescoring", "publication"],
 }
+KEYS = {name: f"sk-{name}/Zq7{name[::-1]}81xK4mTw29PvLc" for name in ("header", "query", "params")}
+
+
+def _echo(request) -> Raw:
+    """An error that quotes the keys that it was sent, in the way that some JSON writers have."""
+    sent = [request.path, *request.headers.values(), request.body.get("api_key", "")]
+    return Raw(500, json.dumps({"error": {"message": " ".join(sent)}}).replace("/", "\\/").encode())
+
+
+OUTAGES = [
+    _echo,
+    lambda _: Fault.HTML_502,
+    lambda _: Fault.DROPPED,
+    lambda _: Raw(403, b"<html>Blocked by policy</html>"),
+    lambda request: Raw(404, f"<html>No page at {request.path}</html>".encode()),
+]
 
 
 def unit_restarts(status: int) -> bool:
@@ -74,11 +87,10 @@ class Week:
         return run
 
     def outage(self) -> Forked:
-        fault = OUTAGES[self._draw.choice(sorted(OUTAGES))]
-        return self._with_all_failing(lambda _: fault)
-
-    def proxy_404(self) -> Forked:
-        return self._with_all_failing(lambda r: Raw(404, f"<p>No page at {r.path}</p>".encode()))
+        run = self._start()
+        self._after(run, self._draw.randrange(1, 30))
+        self._behave(script=self._draw.choice(OUTAGES))
+        return run
 
     def collapse(self) -> Forked:
         """One judge's replies turn empty. Every other time, a kill comes before that is noticed."""
@@ -166,12 +178,6 @@ class Week:
         run.send(number)
         return run
 
-    def _with_all_failing(self, script) -> Forked:
-        run = self._start()
-        self._after(run, self._draw.randrange(1, 30))
-        self._behave(script=script)
-        return run
-
 
 WEIGHTS = {
     Week.kill: 60,
@@ -179,8 +185,7 @@ WEIGHTS = {
     Week.hang_up: 30,
     Week.reboot: 8,
     Week.cut_write_ahead: 8,
-    Week.outage: 35,
-    Week.proxy_404: 10,
+    Week.outage: 45,
     Week.collapse: 8,
     Week.full_disk: 8,
     Week.notebook: 2,
@@ -231,7 +236,8 @@ def _prepare(folder: Path, server: Simulator) -> tuple[Path, float]:
     panel = judges(server.url, 3, params={"max_tokens": CAP}, **keys)
     panel[0]["base_url"] += f"?key={KEYS['query']}"
     panel[0]["params"] = {"max_tokens": CAP, "api_key": KEYS["params"]}
-    tables = {"benchmark": write_short_answers(folder, RESPONSES), "design": {"repeats": 1}}
+    benchmark = write_short_answers(folder, RESPONSES) | {"licence": LICENCE}
+    tables = {"benchmark": benchmark, "design": {"repeats": 1}}
     trial = write_study(folder, panel, **tables)
     succeed("run", trial, "--limit", 50)
     trial_usd = _billed(server)

@@ -68,6 +68,7 @@ def _command(arguments: list[str], environment: dict[str, str], output, unread: 
         reader, writer = os.pipe()
         os.close(reader)
         os.dup2(writer, 1)
+    sys.stdout, sys.stderr = (os.fdopen(number, "w", closefd=False) for number in (1, 2))
     sys.argv = ["blindpanel", *arguments]
     main()
 

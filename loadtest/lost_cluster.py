@@ -60,9 +60,7 @@ def dask(folder: Path) -> None:
         def shards_end() -> str:
             before = calls.received
             seconds = soon(lambda: not any(map(Holder.of, shards)), "The shards")
-            return (
-                f"the shards ended after {seconds:.1f} s and {calls.received - before} calls"
-            )
+            return f"the shards ended after {seconds:.1f} s and {calls.received - before} calls"
 
         scheduler = stack.enter_context(_process(folder, "scheduler", "--port", port, *LOOPBACK))
         worker = new_worker()

@@ -59,6 +59,12 @@ class Holder:
     def __str__(self) -> str:
         return f"another blindpanel (PID {self.pid} on {self.host})"
 
+    def out_of_reach(self) -> BusyError:
+        return BusyError(
+            f"The log is held by {self}, which cannot be reached at {self.address}. Ask as the "
+            "user who started it, on its machine and with its temporary folder, or when it ends."
+        )
+
     def format(self) -> int:
         """The log format of its release. The first release answers with nothing."""
         return int(b"".join(self._ask({}, _GREETING_SECONDS)) or 1)

@@ -148,8 +148,10 @@ class Reader:
                         raise BusyError("The run ended during the query. Ask again.") from None
             try:
                 self._open()
-            except BusyError:
+            except BusyError as error:
                 if time.monotonic() > deadline:
+                    if holder and f"(PID {holder.pid})" in str(error):
+                        raise holder.out_of_reach() from None
                     raise
                 time.sleep(0.1)
         with closing(cursor(self._connection)) as connection, interruptible(self.path, connection):

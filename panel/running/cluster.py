@@ -82,7 +82,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask. Install blindpanel's `dask` extra.") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs each loss as a traceback.
+    logging.getLogger("distributed.client").disabled = True  # It logs a loss as a traceback.
     try:
         return Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
