@@ -125,7 +125,7 @@ def compare(
         criteria=criteria,
         stopped_early=stop
         and Saving(stop.cap, gate.calls.height, pending.height, price_of(pending, gate.data.cost)),
-        notes=(*gate.warnings(), *_notes(gate, criteria, tests)),
+        notes=tuple(_notes(gate, criteria, tests)),
     )
 
 
@@ -202,6 +202,8 @@ def _drops(reader: Reader, pairing: Pairing, seen: pl.DataFrame) -> tuple[Drop, 
 def _notes(
     gate: Gate, criteria: dict[str, Difference], tests: dict[str, CriterionTest]
 ) -> Iterator[str]:
+    if not all(one.passes for one in criteria.values()):
+        yield from gate.warnings()
     if unanswered := next(iter(gate.pairings.values())).unanswered.height:
         yield (
             f"{gate.new} lacks {counted(unanswered, 'answer')} that {gate.base} gave. A pass must "

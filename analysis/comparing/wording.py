@@ -40,7 +40,7 @@ def _on(found: Findings, state: str) -> str:
 def differences(found: Findings) -> Table:
     shown = found.criteria.values()
     people = any(one.people and one.people.estimate is not None for one in shown)
-    numbers = [found.base, found.new, "difference", "95% interval"]
+    numbers = [*_heads(found), "95% interval"]
     numbers += ["margin"] * found.has_margin + ["by people", "95% interval"] * people
     rows: list[list[str]] = []
     for name, one in found.criteria.items():
@@ -52,13 +52,18 @@ def differences(found: Findings) -> Table:
         rows.append(row + [ABSENT] * (2 + len(numbers) - len(row)))
     measure = {
         Basis.SCORES: f"Mean scores, and {found.new} less {found.base},",
-        Basis.HEAD_TO_HEAD: f"The win rate of {found.new} against {found.base}, less an even 0.5,",
+        Basis.HEAD_TO_HEAD: f"The win rate of {found.new} against {found.base},",
         Basis.SHARED_OPPONENTS: "Win rates against the same opponents, and their difference,",
     }
     note = f"{measure[found.basis]} on {counted(found.questions, 'question')}."
     if people:
         note += " “By people” corrects the judges' difference with a random sample of labels."
     return Table("", ["criterion", "result"], numbers, rows, note)
+
+
+def _heads(found: Findings) -> list[str]:
+    base = "an even split" if found.basis is Basis.HEAD_TO_HEAD else found.base
+    return [base, found.new, "difference"]
 
 
 def _standing(one: Difference) -> str:
@@ -83,9 +88,7 @@ def drops(found: Findings) -> Table:
         for drop in one.drops[: 3 if several else None]
     ]
     names = ["criterion"] * several + ["id"] + ["question"] * quoted
-    return Table(
-        "The questions that got worse most", names, [found.base, found.new, "difference"], rows
-    )
+    return Table("The questions that got worse most", names, _heads(found), rows)
 
 
 def _start(text: str | None) -> str:

@@ -14,6 +14,7 @@ from blindpanel.analysis.stats.gate import (
     questions_to_decide,
     questions_to_pass,
 )
+from blindpanel.panel import import_verdicts
 from blindpanel.transforms.errors import InputError
 
 ONE_ARM = {"kind": "official", "turns": 1, "models": ("old", "new")}
@@ -142,3 +143,19 @@ def test_against_a_baseline_the_difference_is_of_win_rates(log_with, scores_of):
         found = compare(log, base, new)
         assert (found.basis, found.criteria["overall"].estimate) == (basis, estimate)
         assert not found.notes
+
+
+def test_peoples_labels_show_beside_the_judges_and_a_contradiction_is_noted(tmp_path):
+    rng = random.Random(0)
+    rows = [
+        {"question_id": n, "model": model, "rater": kind, "rater_kind": kind}
+        | {"score": rng.randint(1, 3) + 2 * (model == liked)}
+        for kind, liked in [("judge", "new"), ("human", "old")]
+        for model in ("old", "new")
+        for n in range(30)
+    ]
+    import_verdicts(tmp_path / "log.duckdb", rows, scale=(1, 5))
+    found = compare(tmp_path / "log.duckdb", "old", "new", margin=0.3)
+    assert found.verdict == "better" and found.criteria["overall"].people.high < -1
+    [note] = found.notes
+    assert "point the other way" in note and "by people" in found.to_markdown()

@@ -6,7 +6,9 @@ import pytest
 from pytest import approx
 from scipy import special, stats
 
+from blindpanel.analysis import analyse
 from blindpanel.analysis.stats.strengths import bradley_terry, valid_games
+from blindpanel.panel import import_verdicts
 
 
 def games_of(strengths, questions=30, share=1.0, bias=0.0, wordy=0.0, seed=0):
@@ -102,3 +104,20 @@ def test_peoples_votes_on_mt_bench_give_the_published_strengths(data):
     assert table["model"].to_list()[::5] == ["gpt-4", "llama-13b"]
     expected = [1.0211, 0.6429, 0.5996, -0.0569, -0.7616, -1.4451]
     assert table["estimate"].to_list() == approx(expected, abs=0.005)
+
+
+def test_gpt_4s_resolved_verdicts_on_mt_bench_give_the_published_strengths(data, tmp_path):
+    folder, winner = data / "verdicts/mt_bench_human", pl.col("winner")
+    resolved = (
+        pl.read_parquet(folder / "verdicts.parquet")
+        .filter(rater="gpt-4")
+        .group_by("question_id", "turn", "model", "opponent", "rater")
+        .agg(pl.when(winner.n_unique() == 1).then(winner.first()).otherwise(pl.lit("tie")))
+    )
+    assert resolved.height == 1814
+    import_verdicts(tmp_path / "log.duckdb", resolved, responses=folder / "answers.parquet")
+    results = analyse(tmp_path / "log.duckdb").to_dict()
+    [raw], [adjusted] = (results[f"strengths{key}"].values() for key in ("", "_style_adjusted"))
+    expected = [1.7912, 1.0252, 0.5190, -0.2206, -1.1779, -1.9370]
+    assert [row["estimate"] for row in raw] == approx(expected, abs=0.01)
+    assert raw[0]["model"] == adjusted[0]["model"] == "gpt-4" and raw[0]["rank_range"] == [1, 1]

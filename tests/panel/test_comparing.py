@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+from collections import Counter
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +9,7 @@ import pytest
 
 from blindpanel.analysis import analyse, compare, export, power
 from blindpanel.panel import run_comparison
+from blindpanel.panel.planning import pairings
 from blindpanel.panel.simulator import Fault
 from blindpanel.transforms.errors import InputError
 
@@ -122,3 +124,23 @@ def test_models_that_play_each_other_get_strengths_and_a_late_one_pays_for_its_o
     assert (found.verdict, found.basis, found.questions) == ("worse", "head_to_head", 8)
     [games] = export(lab.log, lab.folder / "out", "fastchat")
     assert pl.read_ndjson(games).n_unique(["model_1", "model_2"]) == 10
+
+
+@pytest.mark.parametrize(
+    ("size", "opponents"), [(2, 2), (3, 1), (6, 2), (7, 2), (10, 4), (9, None)]
+)
+def test_every_pair_meets_about_equally_often_and_no_arrival_moves_a_game(size, opponents):
+    models, questions = [f"m{n}" for n in range(size)], [f"q{n}" for n in range(23)]
+    joined = pairings.joining(None, models, questions)
+    first = pairings.games(joined, opponents, seed=1)
+    met = Counter(game for games in first.values() for game in games)
+    assert len(met) == size * (size - 1) / 2 and max(met.values()) - min(met.values()) <= 1
+
+    grown = pairings.joining(joined, [*models, "late"], [*questions, "later"])
+    second = pairings.games(grown, opponents, seed=1)
+    rivals = Counter()
+    for question, games in first.items():
+        added = set(second[question]) - set(games)
+        assert set(games) <= set(second[question]) and len(added) == (opponents or size)
+        rivals.update(rival for late, rival in added if late == "late")
+    assert len(rivals) == size and max(rivals.values()) - min(rivals.values()) <= 1
