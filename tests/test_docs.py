@@ -72,8 +72,7 @@ def test_the_pages_commands_and_queries_work(desk):
 def test_the_commands_on_recorded_judgments_work(desk, data):
     finish_study(desk)
     shutil.copyfile(data / "recorded/gpt-4_single.jsonl", "gpt-4_single.jsonl")
-    desk.log.rename("study.pilot.duckdb")
-    run_commands(desk, "statistics.md")
+    run_commands(desk, "power.md")
 
 
 def test_the_pages_python_works(desk):
