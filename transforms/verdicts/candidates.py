@@ -1,7 +1,7 @@
 """Finds what could be the verdict in a reply's text, and gives each candidate its standing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from itertools import islice
@@ -119,33 +119,48 @@ def respelt(text: str) -> str:
 
 def candidates(text: str, values: Values) -> list[Candidate]:
     """In the order of the text, which has been `respelt`."""
-    quotations, found, floor = Quotations(text), list[Candidate](), 0
     spelt = list(islice(_values(text, values), _MOST_VALUES + 1))
     if len(spelt) > _MOST_VALUES:
         return [Candidate(AMBIGUOUS, Standing.FINAL, "", 0, len(text))]
+    quotations, floor, placed = Quotations(text), 0, list[tuple[_Value, int]]()
     for value in _joined(text, spelt):
-        before = text[max(floor, value.start - _REACH) : value.start]
-        after = text[value.end : value.end + _REACH]
-        label = label_of(before)
-        if value.bracketed:
-            standing, floor = _bracketed_standing(text, value, label), value.end
-        else:
-            standing = _plain_standing(text, value, label, before, after)
-        if not standing or is_reported(before) or is_supposed(before, after):
-            continue
-        if standing in LABELLED and is_mid_sentence(before, label.words):
-            standing = _mentioned_standing(value, standing, before, after)
-        is_foreign = isinstance(values, Words) and value.verdict == OUT_OF_RANGE
-        if not standing or (is_foreign and standing is Standing.UNLABELLED):
-            continue  # Such as a wiki's [[link]].
-        if quotation := quotations.around(value.start):
-            standing = _quoted_standing(text, value, standing, *quotation)
-        elif shows_the_format(before):
-            standing = min(standing, Standing.QUOTED) if _ALONE.match(after) else None
-        if standing:
-            verdict = value.verdict if not label.top or values.fits(label.top) else OUT_OF_RANGE
-            found.append(Candidate(verdict, standing, label.words, value.start, value.end))
-    return found
+        placed.append((value, floor))
+        floor = value.end if value.bracketed else floor
+
+    def among(some: Iterable[tuple[_Value, int]]) -> list[Candidate]:
+        return [c for one in some if (c := _candidate(text, values, quotations, *one))]
+
+    found = among(one for one in placed if one[0].bracketed)
+    # A plain value can contest a labelled bracket only from behind, and weighing each is slow.
+    first = next((c.start for c in found if c.standing >= Standing.LABELLED), -1)
+    found += among(one for one in placed if not one[0].bracketed and one[0].start > first)
+    return sorted(found, key=lambda candidate: candidate.start)
+
+
+def _candidate(
+    text: str, values: Values, quotations: Quotations, value: _Value, floor: int
+) -> Candidate | None:
+    """Its label is sought no further back than `floor`, the end of the last brackets."""
+    before = text[max(floor, value.start - _REACH) : value.start]
+    after = text[value.end : value.end + _REACH]
+    label = label_of(before)
+    if value.bracketed:
+        standing = _bracketed_standing(text, value, label)
+    else:
+        standing = _plain_standing(text, value, label, before, after)
+    if not standing or is_reported(before) or is_supposed(before, after):
+        return None
+    if standing in LABELLED and is_mid_sentence(before, label.words):
+        standing = _mentioned_standing(value, standing, before, after)
+    is_foreign = isinstance(values, Words) and value.verdict == OUT_OF_RANGE
+    if not standing or (is_foreign and standing is Standing.UNLABELLED):
+        return None  # Such as a wiki's [[link]].
+    if quotation := quotations.around(value.start):
+        standing = _quoted_standing(text, value, standing, *quotation)
+    elif shows_the_format(before):
+        standing = min(standing, Standing.QUOTED) if _ALONE.match(after) else None
+    verdict = value.verdict if not label.top or values.fits(label.top) else OUT_OF_RANGE
+    return Candidate(verdict, standing, label.words, value.start, value.end) if standing else None
 
 
 def _values(text: str, values: Values) -> Iterator[_Value]:

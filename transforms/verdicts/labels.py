@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from .values import DECORATION, NUMBER
@@ -101,6 +102,7 @@ def label_of(before: str) -> Label:
     return Label(scope, words.casefold(), not separated, top if scope is not Scope.NONE else None)
 
 
+@lru_cache(1024)  # A judge uses the same few labels all day.
 def scope_of(words: str, separated: bool = True) -> Scope:
     if not _WORD.search(words) or (len(words.split()) > _MOST_WORDS and narrows(words)):
         return Scope.NONE

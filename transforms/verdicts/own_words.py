@@ -15,10 +15,15 @@ _MARKER = re.compile(
     rf"|</(?:{_THOUGHT})>|\[/think\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
     r"|<\|channel\|>final|<channel\|>|assistantfinal|\.\.\.done thinking\.)"
 )
+MAY_OPEN_REASONING = re.compile(rf"<(?i:\||(?:{_THOUGHT})>)")
+# Looking for these first takes a hundredth of the time.
+_SIGNS_OF_A_MARKER = ("<", "think]", "◁", "analysis", "thinking.", "assistantfinal")
 _TOKEN = re.compile(r"<[|｜][\w▁]{1,30}[|｜]>|</s>|<end_of_turn>|<eos>")
 
 
 def without_reasoning(text: str) -> str:
+    if not any(map(text.lower().__contains__, _SIGNS_OF_A_MARKER)):
+        return text.strip()
     kept: list[str] = []
     start, opened, has_closed = 0, None, False
     for marker in _MARKER.finditer(text):
@@ -38,9 +43,10 @@ def without_reasoning(text: str) -> str:
 
 
 _QUOTATION = re.compile(
+    r"(?=[`>\"“«「'‘]|^ )(?:"  # Most places can then be passed over at once.
     r"```(?s:.*?)```|^ {0,3}>.*(?:\n {0,3}>.*)*|`[^`\n]{1,400}`"
     r'|(?<![A-Za-z0-9])"(?!\s)[^"]{1,800}"(?![A-Za-z0-9])|“[^“”]{1,800}”|«[^«»]{1,800}»'
-    r"|「[^「」]{1,800}」|(?<![\w\]])['‘](?!\s)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,200}['’](?!\w)",
+    r"|「[^「」]{1,800}」|(?<![\w\]])['‘](?!\s)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,200}['’](?!\w))",
     re.MULTILINE,
 )
 

@@ -3,36 +3,46 @@
 import re
 
 from .candidates import candidates, respelt
-from .own_words import without_reasoning
+from .own_words import MAY_OPEN_REASONING, without_reasoning
 from .ranking import choose
 from .structured import appended_object, json_object, read_object
 from .values import NO_VERDICT, Values, Verdict
 
-# The end of a sentence, and then the requested form as the reply's last words.
+# The end of a sentence or a paragraph, and then the requested form as the last words.
 _USUAL_ENDING = re.compile(
-    r"[.!)](?<!e\.g\.)\s{1,4}(?:#{1,4} )?(?:\*\*)?(?:Final )?(?:Rating|[Vv]erdict|Family):(?:\*\*)?"
-    r" \[\[([^\[\]]{1,40})\]\][*.\s]{0,6}\Z"
+    r"(?:[.!)](?<!e\.g\.)\s{1,4}|[^\s:*`>]\*{0,2} {0,2}\n\s{0,3})(?:#{1,4} )?(?:\*\*)?"
+    r"((?:Final )?(?:Rating|[Vv]erdict|Family)):(?:\*\*)? \[\[([^\[\]]{1,40})\]\][*.\s]{0,6}\Z"
 )
+_LONGEST_LABEL = 30
 
 
 def read(text: str, values: Values) -> Verdict:
     """Nearly every reply has one pair of double brackets, at its end, and needs no ranking.
 
     Nothing can outrank that verdict, and nothing follows it that could close a quotation. It is
-    the judge's own unless a block quotation or unclosed reasoning runs up to it.
+    the judge's own unless a block quotation or unclosed reasoning runs up to it. The same holds
+    where it comes straight after the only other one, under the same label, and so replaces it.
     """
-    brackets = text.find("[[")
+    first, last = text.find("[["), text.rfind("[[")
     if (
-        brackets > 0
-        and (ending := _USUAL_ENDING.search(text, brackets - 24 if brackets > 24 else 0))
-        and ending.start(1) == brackets + 2
-        and (verdict := values.usual.get(ending[1]))
-        and text[0] not in "<[◁a>{ \n"
-        and not text.startswith("Thinking...")
-        and not (">" in text and ("\n<" in text or "\n>" in text))
+        (ending := _ending(text, last, len(text)))
+        and (verdict := values.usual.get(ending[2]) or values.read(ending[2]))
+        and (first == last or _is_restated(text, first, ending))
+        and not text.startswith(("[", "◁", ">", "{", " ", "\n", "Thinking...", "analysis"))
+        and not (">" in text and ("\n>" in text or MAY_OPEN_REASONING.search(text)))
     ):
         return verdict
     return read_in_full(text, values)
+
+
+def _ending(text: str, brackets: int, end: int) -> re.Match[str] | None:
+    found = _USUAL_ENDING.search(text, max(0, brackets - _LONGEST_LABEL), end)
+    return found if found and found.start(2) == brackets + 2 else None
+
+
+def _is_restated(text: str, first: int, ending: re.Match[str]) -> bool:
+    earlier = _ending(text, first, ending.start(1))
+    return earlier is not None and earlier[1] == ending[1]
 
 
 def read_in_full(text: str, values: Values) -> Verdict:
