@@ -34,14 +34,19 @@ def compute(data: CriterionData) -> CriterionResults:
     matched = data.by_model(
         matched_scores(compared.judged, plan.min_families), UNBLINDED, BLINDED
     ).drop("delta")
+    shown = pl.DataFrame({"arm": [UNBLINDED, BLINDED] if data.two_arms else [data.main_arm]})
     ranked = (
-        {arm: matched.rename({arm: "score"}) for arm in (UNBLINDED, BLINDED)}
+        matched.unpivot(
+            shown["arm"].to_list(), index=RESPONSE, variable_name="arm", value_name="score"
+        )
         if data.two_arms
-        else {data.main_arm: data.by_model(compared.panel)}
+        else data.by_model(compared.panel)
     )
-    board, beats = _boards(ranked, distinct(by_model, "model"), data)
+    models = shown.join(distinct(by_model, "model"), how="cross", maintain_order="left_right")
+    board, beats = leaderboard(ranked, models, data.scale)
     limits = bounds(
-        data.by_model(compared.scores.filter(ASKED, pl.col("arm").is_in(ranked))), data.scale
+        data.by_model(compared.scores.filter(ASKED, pl.col("arm").is_in(shown["arm"].to_list()))),
+        data.scale,
     )
     return CriterionResults(
         settings=data.settings,
@@ -71,8 +76,8 @@ def compute(data: CriterionData) -> CriterionResults:
         failures_differ_by_arm=data.two_arms and fail_unevenly_by_arm(scores),
         cost=data.cost,
         served_models=data.served_models,
-        by_category=_grouped("category", ranked, responses, data),
-        by_turn=_grouped("turn", ranked, responses, data),
+        by_category=_grouped("category", ranked, shown, responses, data),
+        by_turn=_grouped("turn", ranked, shown, responses, data),
         labelled=not data.labels.is_empty(),
     )
 
@@ -105,35 +110,16 @@ def _on_common_judges(data: CriterionData) -> CriterionData:
     return replace(data, scores=scores)
 
 
-def _boards(
-    ranked: dict[str, pl.DataFrame], models: pl.DataFrame, data: CriterionData
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Every arm's leaderboard, and who beats whom in it."""
-    boards = [
-        [
-            table.select(pl.lit(arm).alias("arm"), pl.all())
-            for table in leaderboard(frame, models, data.scale)
-        ]
-        for arm, frame in ranked.items()
-    ]
-    return pl.concat(rows for rows, _ in boards), pl.concat(beats for _, beats in boards)
-
-
 def _grouped(
-    key: str, ranked: dict[str, pl.DataFrame], responses: pl.DataFrame, data: CriterionData
+    key: str, ranked: pl.DataFrame, arms: pl.DataFrame, responses: pl.DataFrame, data: CriterionData
 ) -> pl.DataFrame:
-    """A leaderboard for each value of `key`."""
-    groups = distinct(responses, key)[key]
-    boards: list[pl.DataFrame] = []
-    for group in groups if len(groups) <= MOST_GROUPS else ():
-        among = responses.filter(pl.col(key) == group)
-        parts = {
-            arm: frame.join(among, RESPONSE, how="semi", maintain_order="left")
-            for arm, frame in ranked.items()
-        }
-        board, _ = _boards(parts, distinct(among, "model"), data)
-        boards.append(board.select(pl.lit(group).alias(key), pl.all()))
-    return pl.concat(boards) if boards else pl.DataFrame(schema=[key, "arm", "model"])
+    """A leaderboard for each value of `key`, in each of `arms`."""
+    if responses[key].n_unique() > MOST_GROUPS:
+        responses = responses.clear()
+    groups = responses.select(*dict.fromkeys([*RESPONSE, key])).drop_nulls()
+    models = distinct(groups, key, "model").join(arms, how="cross", maintain_order="left_right")
+    among = ranked.join(groups, RESPONSE, maintain_order="left")
+    return leaderboard(among, models.select(key, "arm", "model"), data.scale).rows
 
 
 def _shift(data: CriterionData) -> Shift:

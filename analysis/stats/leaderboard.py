@@ -1,5 +1,6 @@
 """Which model is best, and how sure is that?"""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from .estimates import (
     t_quantile,
     with_intervals,
 )
-from .intervals import level
+from .intervals import Numbers, level
 from .panel import judge_scores, panel_scores
 from .ranks import beats, paired_gaps, rank_ranges
 
@@ -32,12 +33,16 @@ def leaderboard(frame: pl.DataFrame, models: pl.DataFrame, scale: Scale) -> Boar
     """Each model's mean `score` and rank, the best first. A model without scores has neither.
 
     `low` and `high` hold for one model. `joint_low` and `joint_high`, and `best_rank` and
-    `worst_rank`, hold for all of them at once.
+    `worst_rank`, hold for all of them at once. Any columns of `models` before `model` name
+    separate leaderboards, which are far quicker to make together than one by one.
     """
+    keys = models.columns[:-1]
+    board = pl.struct(keys) if keys else pl.lit(0)
     means = clustered_means(frame, "score", models)
-    low, high = joint_limits(means, means["estimate"].count(), scale)
-    rank = pl.col("estimate").round(TIE_DECIMALS).rank("min", descending=True)
-    ranges, pairs = _compared(frame)
+    ranked = means.select(pl.count("estimate").over(board))
+    low, high = joint_limits(means, ranked.to_series().to_numpy(), scale)
+    rank = pl.col("estimate").round(TIE_DECIMALS).rank("min", descending=True).over(board)
+    ranges, pairs = _compared(frame, keys)
     rows = (
         with_intervals(means, NO_PANEL, scale=scale)
         .with_columns(
@@ -45,7 +50,7 @@ def leaderboard(frame: pl.DataFrame, models: pl.DataFrame, scale: Scale) -> Boar
             joint_low=pl.Series(low, nan_to_null=True),
             joint_high=pl.Series(high, nan_to_null=True),
         )
-        .join(ranges, "model", how="left")
+        .join(ranges, models.columns, how="left", maintain_order="left")
         # Pairs are compared on the questions that both have, and with gaps that can disagree with
         # the means. A range that left out the model's own rank would claim too much.
         .with_columns(
@@ -53,31 +58,50 @@ def leaderboard(frame: pl.DataFrame, models: pl.DataFrame, scale: Scale) -> Boar
             worst_rank=pl.max_horizontal("worst_rank", "rank"),
         )
     )
-    return Board(rows.sort("rank", "model", nulls_last=True), pairs)
+    place = pl.int_range(pl.len()).alias("place")
+    rows = rows.with_columns(place).sort(
+        pl.min("place").over(board), "rank", "model", nulls_last=True
+    )
+    return Board(rows.drop("place"), pairs)
 
 
-def joint_limits(means: pl.DataFrame, models: int, scale: Scale) -> Floats:
+def joint_limits(means: pl.DataFrame, models: Numbers, scale: Scale) -> Floats:
     """The lows and the highs for `clustered_means`, wide enough to hold for so many at once."""
     estimate, se, questions, ties = (
         means[name].cast(pl.Float64).to_numpy() for name in ("estimate", "se", "questions", "ties")
     )
-    critical = t_quantile(1 - LEVEL / 2 / max(models, 1), questions)
+    critical = t_quantile(1 - LEVEL / 2 / np.maximum(models, 1), questions)
     return np.round(level(estimate, se, critical, questions, ties, scale), 12).clip(*scale)
 
 
-def _compared(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _compared(frame: pl.DataFrame, keys: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each model's range of ranks, and who beats whom."""
-    each = frame.group_by("model", CLUSTER, maintain_order=True).agg(pl.mean("score"))
-    names = each["model"].unique().sort()
-    values = np.full((each[CLUSTER].n_unique(), len(names)), np.nan)
-    rows, columns = (each[key].rank("dense").to_numpy() - 1 for key in (CLUSTER, "model"))
-    values[rows, columns] = each["score"]
-    beaten = beats(*paired_gaps(values))
-    best, worst = rank_ranges(beaten)
-    winners, losers = np.nonzero(beaten)
+    board = pl.struct(keys) if keys else pl.lit(0)
+    each = (
+        frame.group_by(*keys, "model", CLUSTER, maintain_order=True)
+        .agg(pl.mean("score"))
+        .sort(*keys, "model", maintain_order=True)
+    )
+    # `each` and `names` are in one order, so a board is a run of rows in both.
+    names = each.select(*keys, "model").unique(maintain_order=True)
+    places = each.select(pl.col(CLUSTER, "model").rank("dense").over(board) - 1).to_numpy()
+    scores, starts = each["score"].to_numpy(), each.select(board.is_first_distinct()).to_series()
+    edges = [*np.flatnonzero(starts.to_numpy()[: each.height]), each.height]
+    ranges, pairs, seen = [np.empty((0, 2), np.int64)], [np.empty((0, 2), np.int64)], 0
+    for start, end in pairwise(edges):
+        rows, columns = places[start:end].T
+        values = np.full((rows.max() + 1, columns.max() + 1), np.nan)
+        values[rows, columns] = scores[start:end]
+        beaten = beats(*paired_gaps(values))
+        ranges.append(np.column_stack(rank_ranges(beaten)))
+        pairs.append(np.argwhere(beaten) + seen)
+        seen += len(beaten)
+    (best, worst), (winners, losers) = np.concatenate(ranges).T, np.concatenate(pairs).T
     return (
-        pl.DataFrame({"model": names, "best_rank": best, "worst_rank": worst}),
-        pl.DataFrame({"winner": names.gather(winners), "loser": names.gather(losers)}),
+        names.with_columns(best_rank=pl.Series(best), worst_rank=pl.Series(worst)),
+        names[winners]
+        .rename({"model": "winner"})
+        .with_columns(loser=names["model"].gather(losers)),
     )
 
 

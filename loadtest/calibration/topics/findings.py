@@ -17,7 +17,7 @@ from blindpanel.analysis.stats.length import length_slopes
 from blindpanel.analysis.stats.missing import fail_unevenly_by_arm, failures_by_model
 from blindpanel.analysis.stats.panel import RESPONSE
 
-RARE, SIZE, COVERAGE, FOUND = (0, 0.07), (0.03, 0.09), (0.92, 0.98), (0.8, 1)
+RARE, COVERAGE, FOUND = (0, 0.07), (0.92, 0.98), (0.8, 1)
 
 
 @cache
@@ -77,7 +77,7 @@ def own_family(everywhere, width, favour, rng):
         score=scores.ravel(),
     )
     found = own_family_shift(judged, pl.DataFrame({"judge": ["0"], "model": ["0"]}))
-    yield "`own_family` finds favour", FOUND if favour else SIZE, found["p"][0] < LEVEL
+    yield "`own_family` finds favour", FOUND if favour else RARE, found["p"][0] < LEVEL
 
 
 def unequal_clusters(rng):
