@@ -9,13 +9,16 @@ from typing import Annotated, NoReturn
 import typer
 
 from ...transforms.errors import InputError
-from . import audit, compare, design, export, importing, log, power, report, running, starting, viewer
+from .jobs import COMMANDS, ByJob
 from .streams import forgiving_streams
 from .terminal import warn
 
 app = typer.Typer(
-    help="Score language models with a blinded panel of LLM judges.\n\n"
-    "Exit status: 0 done, 2 bad input, 3 run again later, 4 a person must act.",
+    cls=ByJob,
+    help="Score language models with LLM judges, and learn how far to trust the scores.\n\n"
+    "New here? `blindpanel demo` needs no key. Each command's --help has an example.",
+    epilog="Exit status: 0 done, 2 bad input, 3 run again later, 4 a person must act. "
+    "From compare: 5 worse, 6 undecided.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -23,28 +26,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    starting.demo,
-    starting.init,
-    starting.fetch,
-    design.plan,
-    design.show,
-    power.power,
-    design.freeze,
-    design.verify,
-    running.run,
-    running.merge,
-    log.status,
-    log.sql,
-    importing.import_,
-    report.report,
-    viewer.view,
-    viewer.label,
-    compare.compare,
-    export.export,
-    audit.audit,
-):
-    app.command(command.__name__.rstrip("_"))(command)
+for command in COMMANDS:
+    app.command(command.name, epilog=command.epilog)(command.function)
 
 
 def _version(asked: bool) -> None:

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from ...transforms.errors import InputError
 from .target import Target, existing_log
-from .terminal import say, say_json, table, warn
+from .terminal import say, say_json, suggest, table, warn
 
 if TYPE_CHECKING:
     from ...analysis import Comparison
@@ -59,6 +59,8 @@ def compare(
         print(found.to_markdown(), end="")
     else:
         _print(found)
+        say()
+        suggest("view", target, *(["--partial"] if partial else []), why="to read the answers")
     raise Exit(found.exit_status)
 
 

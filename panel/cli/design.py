@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ...transforms.errors import InputError
 from ..summaries import blocks_of
 from .target import StudyFile
-from .terminal import print_blocks, say, say_json
+from .terminal import print_blocks, say, say_json, suggest
 
 
 def plan(
@@ -22,7 +22,8 @@ def plan(
         say_json(estimate.to_dict())
         return
     print_blocks(blocks_of(estimate))
-    say(f"\nNext: blindpanel {'run' if estimate.pending_calls else 'report'} {study}")
+    say()
+    suggest("run" if estimate.pending_calls else "report", study)
 
 
 def show(
@@ -38,6 +39,7 @@ def show(
     shown = api.show(study, model, question, turn=turn)
     for title, prompts in groupby(sorted(shown.prompts, key=lambda one: one[:3]), shown.title):
         print_arms(title, {prompt.arm: (prompt.system, prompt.user) for prompt in prompts})
+    suggest("run", study, aside=True)
 
 
 def freeze(
@@ -51,9 +53,8 @@ def freeze(
 
     print_blocks(blocks_of(api.freeze(study, amend=amend)))
     if amend:
-        say(f"The log and its report take this up at the next `blindpanel run {study}`.")
-    else:
-        say(f"Next: blindpanel run {study}")
+        say("The log and its report take this up at the next run.")
+    suggest("run", study)
 
 
 def verify(study: StudyFile) -> None:
@@ -68,3 +69,4 @@ def verify(study: StudyFile) -> None:
     say(f"{study} matches {lock.path}, frozen at {lock.frozen['at']} ({lock.sha256}).")
     for amendment in lock.amendments:
         say(f"Amended at {amendment['at']}: {amendment['why']}")
+    suggest("run", study)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from .target import Target, existing_log
-from .terminal import say
+from .terminal import say, suggest
 
 
 def export(
@@ -28,3 +28,4 @@ def export(
         "\n".join(map(str, paths))
         or "Nothing was written: no call has a score, or no game has one in both orders."
     )
+    suggest("report", target, aside=True)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from ...transforms.errors import InputError
 from ..summaries import blocks_of
-from .terminal import print_blocks, say_json
+from .terminal import print_blocks, say_json, suggest
 
 
 def import_(
@@ -50,3 +50,4 @@ def import_(
         say_json(done.to_dict())
     else:
         print_blocks(blocks_of(done))
+        suggest("report", target)

@@ -11,8 +11,8 @@ from typer import Argument, Option
 from ...transforms.text import printable, printable_json
 from ..summaries import blocks_of
 from .streams import output_was_lost
-from .target import Target, existing_log
-from .terminal import print_blocks, say_json, table, warn
+from .target import Target, existing_log, study_file
+from .terminal import print_blocks, say_json, suggest, table, warn
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,7 +28,16 @@ def status(
 
     existing_log(target)
     found = api.status(target)
-    say_json(found.to_dict()) if json else print_blocks(blocks_of(found))
+    if json:
+        say_json(found.to_dict())
+        return
+    print_blocks(blocks_of(found))
+    if found.running:
+        suggest("view", target, why="to watch it")
+    elif found.complete:
+        suggest("report", target)
+    else:
+        suggest("run", study_file(target))
 
 
 def sql(
@@ -43,6 +52,7 @@ def sql(
         frames = takewhile(lambda _: not output_was_lost(), reader.frames(query))
         {"table": _as_table, "csv": _as_csv, "json": _as_json}[format](frames)
     output_was_lost()
+    suggest("export", target, why="to save whole tables", aside=True)
 
 
 def _as_table(frames: "Iterator[pl.DataFrame]") -> None:

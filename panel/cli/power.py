@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from ...transforms.errors import InputError
 from ..summaries import ABSENT
-from .target import existing_log
-from .terminal import say, say_json, table
+from .target import existing_log, study_file
+from .terminal import say, say_json, suggest, table
 
 if TYPE_CHECKING:
     from ...analysis import Power
@@ -74,6 +74,7 @@ def power(
         )
     for note in sized.notes:
         say(note)
+    suggest("plan", study_file(sources[0]), why="to price a study of that size")
 
 
 def _print(sized: "Power") -> None:

@@ -7,7 +7,7 @@ from typer import Option
 
 from ...transforms.text import printable
 from .target import Target, existing_log
-from .terminal import say, table, warn
+from .terminal import say, suggest, table, warn
 
 if TYPE_CHECKING:
     from ...analysis import Results
@@ -39,6 +39,7 @@ def report(
     page = results.write(folder)
     print_summary(results)
     say(f"\nReport: {page}")
+    suggest("view", target, *(["--partial"] if partial else []), why="to read the judges' reasons")
 
 
 def print_summary(results: "Results") -> None:

@@ -9,7 +9,7 @@ from typer import Exit, Option
 from ...transforms.errors import InputError
 from ..summaries import blocks_of, stop_lines
 from .target import StudyFile
-from .terminal import print_blocks, print_tallies, say, warn
+from .terminal import print_blocks, print_tallies, say, suggest, warn
 
 if TYPE_CHECKING:
     from ..running.result import RunResult
@@ -63,13 +63,12 @@ def run(
             result = drive(Run(Source.load(study), options, progress))
     print_result(result)
     if limit:
-        say(
-            f"These counts are for the first {limit:,} responses. Run without --limit for the rest."
-        )
+        say(f"These counts are for the first {limit:,} responses.")
+        suggest("run", study, *(["--shard", shard] if shard else []), why="for the rest")
     elif shard:
-        say(f"When every shard is done: blindpanel merge {study}")
+        suggest("merge", study, why="when every shard is done")
     else:
-        say(f"Next: blindpanel report {study}")
+        suggest("report", study)
 
 
 def merge(study: StudyFile) -> None:
@@ -81,7 +80,7 @@ def merge(study: StudyFile) -> None:
     if merged.reread:
         warn(rereading_note(merged.reread))
     print_blocks(blocks_of(merged))
-    say(f"Next: blindpanel {'run' if any(t.pending for t in merged.tallies) else 'report'} {study}")
+    suggest("run" if any(tally.pending for tally in merged.tallies) else "report", study)
 
 
 def print_result(result: "RunResult") -> None:

@@ -1,6 +1,5 @@
 """The commands for a first study: init and fetch."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -8,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option, prompt
 
 from ...transforms.errors import InputError
-from .demo import demo as demo
-from .terminal import say, table, warn
+from .terminal import say, suggest, table, warn
 
 if TYPE_CHECKING:
     from ..starting.asking import Question
@@ -65,8 +63,7 @@ def init(
     say(f"Wrote {out}.")
     for note in notes:
         say(f"- {note}")
-    study = shlex.quote(str(out))
-    say(f"Next: blindpanel plan {study}, then blindpanel run {study}")
+    suggest("plan", out, why="to see what it would cost")
 
 
 def _ask(question: "Question") -> str:
@@ -110,4 +107,5 @@ def fetch(
         raise Exit(3) from None
     for name in differing:
         warn(f"Warning: {name} differs from the copy that blindpanel was tested with.")
-    say(f"{benchmark} is in {folder}. Read its licence, then: blindpanel init {folder}")
+    say(f"{benchmark} is in {folder}. Read its licence.")
+    suggest("init", folder)

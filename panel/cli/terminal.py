@@ -1,5 +1,6 @@
 """Prints text and tables so that nothing in them can act on the terminal."""
 
+import shlex
 import shutil
 import sys
 import textwrap
@@ -21,6 +22,18 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     print(_fitted(text, sys.stderr), file=sys.stderr)
+
+
+def suggest(*command: object, why: str = "", aside: bool = False) -> None:
+    """Name the likely next command.
+
+    Set `aside` where programs read stdout. The line then goes to stderr, and only in a terminal.
+    """
+    line = f"Next{why and f', {why}'}: {shlex.join(['blindpanel', *map(str, command)])}"
+    if not aside:
+        say(line)
+    elif sys.stdout.isatty():
+        warn(line)
 
 
 def _fitted(text: str, stream: TextIO) -> str:

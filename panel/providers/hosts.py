@@ -116,6 +116,7 @@ HOSTS = {
     "llamacpp": Host("http://localhost:8080/v1", root="v1"),
     "ollama": Host("http://localhost:11434/v1", root="v1"),
     "hf": Host(None, in_process=True),
+    "simulated": Host(None, in_process=True),
 }
 _OPENAI_CALL = re.compile(r"/(chat/completions|responses)$")
 

@@ -44,7 +44,10 @@ def panel_of(models: Sequence[str], base_url: str | None) -> Panel:
     notes = (
         list(_notes(judges, families))
         if models
-        else ["Name your judges at the end of the study file, where three examples are ready."]
+        else [
+            "Name your judges at the end of the study file, where three examples are ready. "
+            "simulated/fair, simulated/harsh and simulated/gullible need no key."
+        ]
     )
     return Panel(judges, bool(models), analysis.min_families, notes)
 
@@ -71,7 +74,8 @@ def _notes(judges: Sequence[Judge], families: int) -> Iterator[str]:
             f"The panel has {count}, so min_families = {families}. {_GIVEN_UP[families]} Judges "
             "can be added later, and only their calls are paid for."
         )
-    if strangers := [judge.name for judge in judges if find_origin(judge.model_id) is None]:
+    real = [judge for judge in judges if not judge.simulated]
+    if strangers := [judge.name for judge in real if find_origin(judge.model_id) is None]:
         yield (
             f"Check the family of {', '.join(strangers)}. A judge of no known family stands as its "
             "own, so two of one maker would count as independent."

@@ -70,9 +70,15 @@ class Judge:
     def retired(self) -> bool:
         return self.settings.retired
 
+    @property
+    def simulated(self) -> bool:
+        return self.host is HOSTS["simulated"]
+
     def notes(self) -> list[str]:
         """What the user should know of this judge before any call."""
         notes: list[str] = []
+        if self.simulated:
+            notes.append("Simulated judges mostly count words. Their scores mean nothing.")
         if names := ", ".join(dict.fromkeys(self._secrets.values())):
             notes.append(
                 f"Judge {self.name} has a secret in params ({names}). Only its hash is stored, "
@@ -126,6 +132,10 @@ class Judge:
         return Access(self.name, self.host, self.settings).endpoint()
 
     def transport(self, timeout_s: float | None) -> Transport:
+        if self.simulated:
+            from ..providers.simulated import SimulatedJudge
+
+            return SimulatedJudge(self.model_id)
         if self.host.in_process:
             from ..providers.local import LocalModel
 
@@ -213,7 +223,8 @@ def judges_of(
         provider, _, model_id = given.model.partition("/")
         host = host_of(provider, model_id)
         origin = find_origin(model_id, origins, edition)
-        if not (family := (given.family or (origin.family if origin else "")).strip()):
+        usual = model_id if host is HOSTS["simulated"] else origin.family if origin else ""
+        if not (family := (given.family or usual).strip()):
             raise InputError(f'{place} is of no known family. Add to it: family = "NAME"')
         params = dict(given.params)
         elsewhere = given.base_url or (host.url and os.environ.get(host.url_variable or ""))
@@ -250,6 +261,11 @@ def _fault(judge: Judge, earlier: Sequence[Judge], *, budget: bool) -> str | Non
         )
     if any(other.name == judge.name for other in earlier):
         return 'has the name of an earlier judge. Add to it: name = "ANOTHER"'
+    if judge.simulated:
+        from ..providers.simulated import JUDGES
+
+        if judge.model_id not in JUDGES:
+            return f"is not one of the simulated judges, which are {', '.join(JUDGES)}."
     if judge.settings.batch and not judge.host.batches:
         able = ", ".join(name for name, host in HOSTS.items() if host.batches)
         return f"cannot use batch = true, which works with {able}. Remove that line."

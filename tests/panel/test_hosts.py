@@ -335,7 +335,7 @@ def test_the_manuals_example_has_the_right_address_and_is_answered(
     server, make_judge, ask, monkeypatch, keys
 ):
     provider = keys["model"].partition("/")[0]
-    if provider == "hf":
+    if HOSTS[provider].in_process:
         return
     for name in (*HOSTS[provider].key_variables[:1], "GATEWAY_KEY", "GATEWAY_TEAM"):
         monkeypatch.setenv(name, KEY)
