@@ -34,13 +34,14 @@ def analyse(log: Target, *, partial: bool = False, epsilon: float = EPSILON) -> 
     found: list[CriterionResults] = []
     for data in studied:
         data = replace(data, history=history, epsilon=epsilon)
-        found.append(results_of(data, found[0] if found else None))
+        results = results_of(data, found[0] if found else None)
+        found.append(replace(results, movers=read_movers(data), worst=read_worst(data)))
     criteria = {each.criterion.name: Results(**vars(each), log=path) for each in found}
     return Results(**vars(found[0]), criteria=criteria, log=path)
 
 
 def results_of(data: CriterionData, first: CriterionResults | None) -> CriterionResults:
-    """One criterion's results. What all criteria share is taken from those of the `first`."""
+    """One criterion's results, with no answer quoted. What criteria share is the `first`'s."""
     results = compute(data)
     for kind in SECTIONS:
         section = first.section(kind) if first and kind.once else kind.compute(data, results)
@@ -49,8 +50,6 @@ def results_of(data: CriterionData, first: CriterionResults | None) -> Criterion
     revised = tuple(revisions(data, results))
     return replace(
         results,
-        movers=read_movers(data),
-        worst=read_worst(data),
         doubts=tuple(doubts(data, results)),
         from_registration=tuple(from_registration(data, revised)),
         from_protocol=tuple(from_protocol(data)),

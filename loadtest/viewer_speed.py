@@ -23,7 +23,7 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
-from report_speed import CATEGORIES, JUDGES, SETTINGS
+from report_speed import JUDGES, Shape
 
 from blindpanel.store.log import Log
 from blindpanel.store.rows import (
@@ -36,10 +36,11 @@ from blindpanel.store.rows import (
     PlanRows,
     ResponseRow,
 )
+from blindpanel.transforms.arms import Kind
 
 MODELS = [f"model-{number}" for number in range(10)]
 ARMS = ["unblinded", "blinded"]
-COMMAND = [sys.executable, "-c", "from blindpanel.panel.cli import main; main()"]
+COMMAND = [str(Path(sys.executable).with_name("blindpanel"))]
 OPENER = build_opener(ProxyHandler({}))
 
 
@@ -53,7 +54,7 @@ def write_log(path: Path, calls: int) -> None:
 
     questions = [prose(300) for _ in range(-(-calls // (len(MODELS) * len(ARMS) * len(JUDGES))))]
     responses = [
-        ResponseRow(place, model, str(n), 1, CATEGORIES[n % 8], question, answer, len(answer))
+        ResponseRow(place, model, str(n), 1, f"category-{n % 8}", question, answer, len(answer))
         for place, ((n, question), model) in enumerate(product(enumerate(questions), MODELS))
         for answer in [prose(random.randrange(400, 2400))]
     ]
@@ -82,14 +83,13 @@ def write_log(path: Path, calls: int) -> None:
                 cost_usd=random.uniform(0.001, 0.002),
             )
 
-    design = SETTINGS["design"] | {"kind": "paired"}
     with Log(path) as log:
         log.adopt(
             PlanRows(
                 digest="plan",
                 reasks=0,
                 min_families=len(JUDGES),
-                settings=SETTINGS | {"name": "A made-up study", "design": design},
+                settings=Shape(Kind.PAIRED, len(MODELS), criteria=0).settings,
                 arms=[ArmRow(arm, arm, *[arm == "blinded"] * 4) for arm in ARMS],
                 judges=[JudgeRow(judge, judge) for judge in JUDGES],
                 responses=responses,
@@ -112,12 +112,16 @@ class Server:
         self.process, self.times = psutil.Process(process.pid), []
         self.root, self.token = process.stdout.readline().strip().split("/?token=")
 
+    def cpu(self) -> float:
+        """With this process's, since it answers the queries while it holds the log."""
+        return sum(self.process.cpu_times()[:2]) + time.process_time()
+
     def open(self, title: str, path: str, form: dict | None = None, **query: object) -> str:
         address = f"{self.root}{path}?{urlencode(query | {'token': self.token})}"
-        began, cpu = time.perf_counter(), sum(self.process.cpu_times()[:2])
+        began, cpu = time.perf_counter(), self.cpu()
         page = OPENER.open(address, form and urlencode(form).encode()).read().decode()
         self.times.append(time.perf_counter() - began)
-        cpu = sum(self.process.cpu_times()[:2]) - cpu
+        cpu = self.cpu() - cpu
         print(f"{title:44}{self.times[-1]:7.2f} s   CPU {cpu:5.2f} s", flush=True)
         return page
 

@@ -12,6 +12,8 @@ from typer import Option
 from .target import Target, existing_log
 from .terminal import say, warn
 
+_MANY_CALLS = 100_000
+
 Port = Annotated[int, Option(min=0, max=65535, help="The port.", show_default="any free one")]
 NoOpen = Annotated[bool, Option("--no-open", help="Only print the address: open no browser.")]
 
@@ -31,8 +33,10 @@ def view(
 
     study = Study(existing_log(target), partial)
     with listen(port) as listener:
-        study.progress.latest()  # It refuses what cannot be shown, before there is an address.
-        ready = _announcing("Open this address in a browser.", no_open, study.snapshot.latest)
+        # This also refuses what cannot be shown, before there is an address.
+        calls = study.progress.latest().total("planned")
+        note = f"Its {calls:,} calls take a while to read. " if calls > _MANY_CALLS else ""
+        ready = _announcing(f"{note}The study is at this address.", no_open, study.snapshot.latest)
         viewing_site(study).serve(listener, ready)
 
 

@@ -22,10 +22,10 @@ ORDERS = {
     "category": ("By category", pl.col("category"), False),
 }
 KINDS = {
-    "missing": ("A score is missing", pl.col("missing") > 0),
-    "pending": ("A call is pending", pl.col("pending") > 0),
+    "missing": ("Missing", pl.col("missing") > 0),
+    "pending": ("Pending", pl.col("pending") > 0),
     "scored": ("Scored", pl.col("score").is_not_null()),
-    "labelled": ("Labelled by people", pl.col("people").is_not_null()),
+    "labelled": ("Labelled", pl.col("people").is_not_null()),
 }
 
 

@@ -3,14 +3,23 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import polars as pl
-
 from ...analysis.stats.panel import across_judges
 from ...store.reader import Reader
 from .index import Index, Unit
 
 Row = dict[str, Any]
 _ROW_GROUP = 2048  # DuckDB decompresses a text column so many rows at a time.
+
+
+class Reply(NamedTuple):
+    attempt_row: int
+    attempt_id: str
+    call_id: str
+    attempt: int
+    latency_ms: float | None
+    outcome: str
+    error: str | None
+    reply: str | None
 
 
 class Judged(NamedTuple):
@@ -43,14 +52,14 @@ class Verdicts:
 
     def read(self, reader: Reader, arm: str) -> list[Judged]:
         """The reply that is shown is the one that counts, or else the last one."""
-        attempts = attempts_at(reader, rows_of(reader, self.unit, self.call_ids(arm)))
+        attempts = replies_at(reader, rows_of(reader, self.unit, self.call_ids(arm)))
         found: list[Judged] = []
         for judge in self.judges:
             calls = self.calls(arm, judge)
             for call in calls:
-                own = [one for one in attempts if one["call_id"] == call["call_id"]]
-                counted = [one for one in own if one["attempt_id"] == call["attempt_id"]]
-                answered = [one for one in own if one["reply"]]
+                own = [one for one in attempts if one.call_id == call["call_id"]]
+                counted = [one for one in own if one.attempt_id == call["attempt_id"]]
+                answered = [one for one in own if one.reply]
                 call.update(attempts=own, shown=next(reversed(counted or answered or own), None))
             if calls:
                 found.append(Judged(judge, self.scores.get((arm, judge)), calls))
@@ -65,13 +74,13 @@ def rows_of(reader: Reader, unit: Unit, call_ids: Sequence[str]) -> list[int]:
     return [row for (row,) in found]
 
 
-def attempts_at(reader: Reader, rows: Sequence[int]) -> list[Row]:
-    """With their replies. Given rows that lie far apart, DuckDB would read all that lie between."""
+def replies_at(reader: Reader, rows: Sequence[int]) -> list[Reply]:
+    """Given rows that lie far apart, DuckDB would read all that lie between."""
     near: dict[int, list[int]] = {}
     for row in sorted(rows):
         near.setdefault(row // _ROW_GROUP, []).append(row)
-    frames = [
-        reader.named("viewer_replies", first=some[0], last=some[-1], rows=some)
+    return [
+        Reply(*found)
         for some in near.values()
+        for found in reader.rows("viewer_replies", first=some[0], last=some[-1], rows=some)
     ]
-    return pl.concat(frames).to_dicts() if frames else []

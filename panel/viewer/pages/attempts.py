@@ -9,6 +9,7 @@ import orjson
 from ....store.reader import Reader
 from ....transforms.errors import InputError
 from ..addresses import Paging
+from ..prompts import prompt_in
 from ..study import Visit
 
 _PAGE = 50
@@ -60,32 +61,9 @@ def one(visit: Visit) -> dict[str, Any]:
     return {
         "attempt": attempt,
         "planned": planned,
-        "prompt": _prompt(attempt["request"]),
+        "prompt": prompt_in(attempt["request"]),
         "bodies": {name: _indented(attempt[name]) for name in ("request", "response")},
     }
-
-
-def _prompt(request: str | None) -> list[str]:
-    """The texts of a request, in whichever shape its provider takes. An imported one is text."""
-
-    def texts(value: Any, key: str) -> list[str]:
-        match value:
-            case str() if key in ("system", "instructions", "input", "content", "text", "user"):
-                return [value]
-            case dict():
-                parts: list[tuple[str, Any]] = list(value.items())  # pyright: ignore[reportUnknownArgumentType]
-                # The instructions come first, wherever the JSON has them.
-                parts.sort(key=lambda part: not part[0].startswith(("system", "instructions")))
-                return [text for name, part in parts for text in texts(part, name)]
-            case list():
-                return [text for part in value for text in texts(part, key)]  # pyright: ignore[reportUnknownVariableType]
-            case _:
-                return []
-
-    try:
-        return texts(orjson.loads(request or "null"), "text")
-    except orjson.JSONDecodeError:
-        return [request or ""]
 
 
 def _indented(body: str | None) -> str | None:

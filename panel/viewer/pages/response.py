@@ -7,6 +7,7 @@ from ....store.reader import Reader
 from ..changes import changes
 from ..index import Unit
 from ..listing import PAGE, listing
+from ..prompts import prompt_in
 from ..study import Visit
 from ..verdicts import Verdicts
 
@@ -25,10 +26,16 @@ def page(visit: Visit) -> dict[str, Any]:
     with Reader(visit.log) as reader:
         judged = verdicts.read(reader, visit.arm)
         changed = changes(visit, reader, verdicts, conversation)
+        # Imported judgments come without the answer, but with a prompt that holds it.
+        sent = [call["shown"].attempt_row for one in judged for call in one.calls if call["shown"]]
+        prompt: list[str] = []
+        if sent and conversation.turns[-1].answers[0] is None:
+            prompt = prompt_in(reader.named("viewer_attempt", row=sent[0])["request"][0])
     return {
         "unit": unit,
         "models": models,
         "conversation": conversation,
+        "prompt": prompt[-1:],
         "verdicts": verdicts,
         "judged": judged,
         "changes": changed,

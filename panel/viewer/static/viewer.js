@@ -40,12 +40,14 @@ async function refresh(address) {
 // What the reader has opened, focused or scrolled stays so.
 function replace(part, fresh) {
   served.set(part.id, fresh.innerHTML);
-  const focused = all("a, summary", part).indexOf(document.activeElement);
+  const focused = document.activeElement;
+  const alike = () => all(focused.tagName, part).filter((other) => other.href === focused.href);
+  const place = alike().indexOf(focused);
   const scrolled = all(".scroll", part).map((box) => box.scrollLeft);
   for (const fold of all("details[id]", fresh)) fold.open = document.getElementById(fold.id)?.open ?? fold.open;
   part.replaceChildren(...fresh.childNodes);
-  all(".scroll", part).forEach((box, place) => (box.scrollLeft = scrolled[place] ?? 0));
-  all("a, summary", part)[focused]?.focus({ preventScroll: true });
+  all(".scroll", part).forEach((box, n) => (box.scrollLeft = scrolled[n] ?? 0));
+  alike()[place]?.focus({ preventScroll: true });
 }
 
 async function poll() {
