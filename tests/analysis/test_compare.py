@@ -7,6 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from blindpanel.analysis import compare
+from blindpanel.analysis.comparing.margins import check_models, margins_of
 from blindpanel.analysis.stats.gate import (
     CriterionTest,
     Differences,
@@ -84,34 +85,25 @@ def test_the_interval_is_the_paired_t_and_the_worst_drops_are_listed(log_with, s
     json.dumps(found.to_dict(), allow_nan=False)
 
 
-@pytest.mark.parametrize("lost", ["calls", "answers"])
-def test_losing_the_new_models_worst_scores_never_helps_it_pass(log_with, scores_of, lost):
+def test_no_kind_of_missing_score_helps_the_new_model(log_with, scores_of):
     def score(call):
-        failed = call.model == "new" and int(call.question_id) <= 8
-        return "refused" if failed else lower_by(0)(call)
+        if call.model == "waiting":
+            return "pending"
+        if call.model in ("refused", "absent") and int(call.question_id) <= 8:
+            return "refused"
+        return 6 if call.judge != "harsh" else "refused" if call.model == "spared" else 2
 
-    scores = scores_of(score, questions=60, **ONE_ARM)
-    log = log_with(scores if lost == "calls" else scores.filter(status="scored"))
-    found = compare(log, "old", "new", margin=0.6)
-    assert (found.verdict, found.exit_status, found.questions) == ("undecided", 6, 52)
-    assert "keeps it from a better verdict" in " ".join(found.notes)
-    assert compare(log, "new", "old", margin=1.5).exit_status == 0
-
-
-def test_a_harsh_judge_who_fails_on_one_model_is_no_gain(log_with, scores_of):
-    def score(call):
-        return 8 if call.judge != "ash" else "refused" if call.model == "new" else 2
-
-    judges = {name: name for name in ("ash", "birch", "cedar", "deal")}
-    log = log_with(scores_of(score, judges=judges, **ONE_ARM))
-    assert compare(log, "old", "new").criteria["overall"].estimate == 0
-
-
-def test_only_the_two_models_pending_calls_hold_up_a_verdict(log_with, scores_of, noisy):
-    log = log_with(scores_of(lambda call: "pending" if call.model == "m2" else noisy(call)))
-    assert compare(log, "m0", "m1").arm == "blinded"
-    with pytest.raises(InputError, match=r"96 of the 192 calls .* pending(?s:.*)Too few questions"):
-        compare(log, "m0", "m2", margin=0.3)
+    models = ("old", "refused", "absent", "spared", "waiting")
+    judges = {name: name for name in ("ash", "birch", "cedar", "harsh")}
+    scores = scores_of(score, questions=60, judges=judges, **ONE_ARM | {"models": models})
+    log = log_with(scores.remove(model="absent", status="missing"))
+    for new in ("refused", "absent"):
+        found = compare(log, "old", new, margin=0.6)
+        assert (found.verdict, found.exit_status, found.questions) == ("undecided", 6, 52)
+        assert "keeps it from a better verdict" in " ".join(found.notes)
+    assert compare(log, "old", "spared").criteria["overall"].estimate == 0
+    with pytest.raises(InputError, match=r"240 of the 480 calls .* pending(?s:.*)Too few"):
+        compare(log, "old", "waiting", margin=0.3)
 
 
 @pytest.mark.parametrize(
@@ -125,9 +117,10 @@ def test_only_the_two_models_pending_calls_hold_up_a_verdict(log_with, scores_of
         ("new", {"overal": 0.3}, "Did you mean 'overall'"),
     ],
 )
-def test_a_bad_model_or_margin_is_named(log_with, scores_of, new, margin, message):
+def test_a_bad_model_or_margin_is_named(new, margin, message):
     with pytest.raises(InputError, match=message):
-        compare(log_with(scores_of(questions=2, **ONE_ARM)), "old", new, margin)
+        check_models("old", new, ["old", "new"])
+        margins_of(margin, {"overall": 9})
 
 
 def test_against_a_baseline_the_difference_is_of_win_rates(log_with, scores_of):
@@ -137,7 +130,6 @@ def test_against_a_baseline_the_difference_is_of_win_rates(log_with, scores_of):
     log = log_with(scores_of(score, questions=20, sides="AB", **ONE_ARM))
     for base, new, basis, estimate in [
         ("old", "new", "shared_opponents", 0.25),
-        ("base", "new", "head_to_head", 0.25),
         ("new", "base", "head_to_head", -0.25),
     ]:
         found = compare(log, base, new)

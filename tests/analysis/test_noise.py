@@ -3,7 +3,8 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from blindpanel.analysis import analyse
+from blindpanel.analysis.data import read_criteria
+from blindpanel.analysis.sections.noise import Noise
 from blindpanel.analysis.stats.noise import cells_of, components, gap_error
 from blindpanel.analysis.stats.prices import price_of
 from blindpanel.panel import import_verdicts
@@ -37,7 +38,8 @@ def test_calls_have_a_price_only_if_every_judge_has_one():
 
 def test_on_the_recorded_panel_questions_beat_judges_except_in_general(data, tmp_path):
     import_verdicts(tmp_path / "log.duckdb", *sorted((data / "recorded/panel").iterdir()))
-    forecasts = analyse(tmp_path / "log.duckdb").to_dict()["noise"]["forecasts"]
+    section = Noise.compute(read_criteria(tmp_path / "log.duckdb")["overall"], None)
+    forecasts = section.to_dict()["noise"]["forecasts"]
     assert forecasts.pop("repeats") is None
     assert [one["se"] for one in forecasts.values()] == approx([0.153, 0.108, 0.145], abs=0.002)
     general = [one["se_any_judges"] for one in forecasts.values()]

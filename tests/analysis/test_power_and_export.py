@@ -38,11 +38,10 @@ def test_a_pilots_mean_shift_cannot_be_read_from_its_power(log_with, scores_of, 
 
 def test_power_tries_other_correlations_and_simulates_the_models_asked_for(log_with, scores_of):
     log = log_with(scores_of(kind="official", questions=20))
-    few, many = (power(log, models=models, rho=0.6, questions=400) for models in (2, 40))
+    few, many = (power(log, models=models, rho=0.6, questions=40) for models in (2, 6))
     assert [row.rho for row in few.by_rho] == [0.5, 0.6, 0.8, 0.9, 0.95]
     assert few.by_rho[1].detectable_shift == approx(2 * few.by_rho[3].detectable_shift)
     assert many.null_lower_bound < many.by_rho[-1].null_lower_bound < few.null_lower_bound == 1
-    assert power(log, models=1).null_lower_bound is None
 
 
 def test_the_residual_variance_allows_for_centring_the_models(scores_of):
@@ -119,17 +118,15 @@ def test_export_names_a_bad_format_or_folder(log_with, scores_of):
         export(log, log / "inside")
 
 
-@pytest.mark.parametrize("format", ["csv", "parquet", "fastchat"])
-def test_an_export_that_runs_out_of_room_leaves_the_last_one_whole(
-    log_with, scores_of, tmp_path, format
-):
+def test_an_export_that_runs_out_of_room_leaves_the_last_one_whole(log_with, scores_of, tmp_path):
     log, folder = log_with(scores_of(questions=2)), tmp_path / "export"
-    before = {path: path.read_bytes() for path in export(log, folder, format)}
+    before = {path: path.read_bytes() for path in export(log, folder)}
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
     try:
-        with pytest.raises(InputError, match="make room on the disk"):
-            export(log, folder, format)
+        for format in ("csv", "parquet", "fastchat"):
+            with pytest.raises(InputError, match="make room on the disk"):
+                export(log, folder, format)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before

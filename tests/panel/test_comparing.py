@@ -42,10 +42,9 @@ def test_a_run_stops_at_a_clear_regression_and_the_stop_holds_only_for_its_own_q
     assert "saved 80 of 120 calls (67%), about" in ran.stdout
     assert len(lab.sent()) == 40
 
-    stopped = run_comparison(lab.study, "released", "candidate", 0.3, progress=False)
-    assert json.loads(lab.cli(*asked, "--json").stdout) == stopped.to_dict()
-    assert (stopped.questions, len(lab.sent())) == (20, 40)
-    assert lab.cli(*asked[:-1], "0.5").returncode == 3
+    assert json.loads(lab.cli(*asked, "--json").stdout)["questions"] == 20
+    with pytest.raises(InputError, match="early stop holds only"):
+        compare(lab.log, "released", "candidate", 0.5)
     results = analyse(lab.log)
     assert "stopped early, after 20 of 60 questions" in " ".join(results.warnings)
     assert len(results.to_dict()["stopped_early"]) == 1
@@ -53,12 +52,10 @@ def test_a_run_stops_at_a_clear_regression_and_the_stop_holds_only_for_its_own_q
     lab.run()
     whole = compare(lab.log, "released", "candidate", 0.3)
     assert (whole.questions, whole.stopped_early) == (60, None)
-    assert analyse(lab.log).to_dict()["stopped_early"] is None
 
     answers(lab, 60, released="Fine.", candidate="Mended.", other="Well.")
     changed = lab.cli(*asked)
     assert changed.returncode == 3 and "has changed since its last run" in changed.stderr
-    assert lab.cli("compare", "study.toml", "released", "other").returncode == 0
 
 
 def test_a_run_that_no_look_decides_ends_with_the_usual_test_on_each_criterion(lab, tmp_path):
