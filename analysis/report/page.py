@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from ...transforms.arms import RELATION, aliases
 from .. import wording
@@ -64,7 +64,18 @@ def _excerpt(text: object) -> str:
 
 def _with_code(advice: str) -> Markup:
     """What stands between backticks is a command."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(advice))))
+    pieces = enumerate(re.split(r"`([^`]+)`", advice))
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if place % 2 else _unbroken(piece)
+        for place, piece in pieces
+    )
+
+
+def _unbroken(text: str) -> Markup:
+    """A line must not end at a hyphen in a model's name."""
+    words = re.split(r"(\s+)", text)
+    kept = Markup('<span class="name">{}</span>')
+    return Markup().join(kept.format(word) if "-" in word else word for word in words)
 
 
 _FILTERS = {
@@ -78,6 +89,7 @@ _FILTERS = {
     "listed": wording.listed,
     "cue_name": wording.cue_name,
     "excerpt": _excerpt,
+    "unbroken": _unbroken,
     "with_code": _with_code,
     "json": json.dumps,
 }

@@ -23,7 +23,7 @@ from blindpanel.analysis.report.summary import Summary
 from blindpanel.analysis.settings import Settings
 from blindpanel.analysis.stats.cue_effects import cue_effects, where_changed
 from blindpanel.analysis.stats.estimates import mean, means_by
-from blindpanel.analysis.stats.judge_checks import Position, beat_chance, swayed
+from blindpanel.analysis.stats.judge_checks import Position, beat_chance, position, swayed
 from blindpanel.analysis.stats.panel import RESPONSE, judge_scores
 from blindpanel.analysis.stats.ranking import reversed_pairs
 from blindpanel.analysis.stats.ranks import beats, paired_gaps
@@ -220,6 +220,11 @@ def test_a_judge_is_named_only_allowing_for_the_number_of_judges():
     rows = {"judge": list("abcd"), "estimate": 0.4, "p": [0.01, 0.02, 0.5, 0.5], "questions": 50}
     table = pl.DataFrame(rows | {"chance": 0.25})
     assert swayed(Position(table, table))["judge"].to_list() == beat_chance(table) == ["a"]
+
+
+def test_two_unanimous_questions_do_not_show_a_position_bias(scores_of):
+    scores = scores_of(lambda call: call.side == "A", sides="AB", questions=2)
+    assert swayed(position(scores)).is_empty()
 
 
 def test_where_a_cue_changes_prompts_each_question_weighs_the_same():

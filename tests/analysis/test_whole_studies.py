@@ -23,6 +23,7 @@ def imported(folder, *files):
 def reported(lab, monkeypatch):
     """Runs `blindpanel report`, and gives results.json and the summary. It saves no chart."""
     monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
+    monkeypatch.setattr("blindpanel.analysis.report.page.chart", lambda plot: None)
 
     def reported(target):
         done = lab.cli("report", target)
