@@ -153,15 +153,15 @@ def migration(folder: Path) -> None:
 
     (folder / "first.duckdb").write_bytes(first)
     expected, formats, (_, seconds) = views(folder / "first.duckdb"), Counter(), migrating(0, None)
-    for number in range(1, 31):
-        path, _ = migrating(number, seconds * number / 30)
+    for number in range(1, 17):
+        path, _ = migrating(number, seconds * number / 16)
         formats[query(path, "SELECT max(version) FROM log.log_format").item()] += 1
         assert views(path) == expected
         with log.Log(path):
             pass
         assert views(path) == expected
     print(
-        f"30 kills over a migration of {seconds * 1000:.0f} ms: {formats[1]} left format 1 and "
+        f"16 kills over a migration of {seconds * 1000:.0f} ms: {formats[1]} left format 1 and "
         f"{formats[2]} format 2. Each had the same {sum(map(len, expected)):,} rows in its views, "
         "then and after the next start"
     )

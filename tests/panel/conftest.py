@@ -4,7 +4,7 @@ import socket
 import anyio
 import pytest
 
-from blindpanel.panel.scheduler import health, trials, verdict_watch
+from blindpanel.panel.scheduler import health, live_lane, trials, verdict_watch
 from blindpanel.panel.study import schema
 from blindpanel.panel.study.judges import judges_of
 
@@ -36,6 +36,7 @@ def ask():
 @pytest.fixture
 def quick_trials(monkeypatch):
     """For a judge whose trouble lasts for so many calls, and not for so many seconds."""
+    monkeypatch.setattr(live_lane, "_FIRST_JITTER", 0.01)
     monkeypatch.setattr(trials, "_FIRST_WAIT", 0.01)
     monkeypatch.setattr(health, "_LONGEST_WAIT", 0.01)
     monkeypatch.setattr(verdict_watch, "_LONGEST_WAIT", 0.05)

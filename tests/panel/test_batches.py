@@ -102,9 +102,8 @@ def test_a_batch_that_the_queue_has_no_room_for_is_halved(lab):
     assert lab.sql("SELECT count(*) FROM calls GROUP BY batch") == [(6,), (6,)]
 
 
-@pytest.mark.parametrize("status", [403, 404])
-def test_a_proxys_page_does_not_lose_an_open_batch(lab, monkeypatch, status):
-    route, pages = Simulator._route, [Raw(status, b"<html>Blocked</html>")]
+def test_a_proxys_page_does_not_lose_an_open_batch(lab, monkeypatch):
+    route, pages = Simulator._route, [Raw(code, b"<html>Blocked</html>") for code in (403, 404)]
 
     async def through_proxy(server, request):
         return pages.pop() if pages and request.method == "GET" else await route(server, request)

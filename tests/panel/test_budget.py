@@ -1,4 +1,3 @@
-import itertools
 import json
 
 import pytest
@@ -48,11 +47,10 @@ def test_an_attempt_that_may_have_been_billed_holds_money_and_says_so(lab):
     assert "is held against any budget" in lab.cli("status", "study.toml").stdout
 
 
-@pytest.mark.parametrize("fault", [Fault.HTML_502, Fault.BLANK_200])
-def test_an_outage_does_not_use_up_the_budget(lab, quick_trials, fault):
-    numbers = itertools.count()
+def test_an_outage_does_not_use_up_the_budget(lab, quick_trials):
+    faults = iter([None] * 32 + [Fault.HTML_502, Fault.BLANK_200] * 16)
     lab.answers(100, ["gpt-4"])
-    lab.behave(script=lambda _: fault if 32 <= next(numbers) < 64 else None, latency_s=0.1)
+    lab.behave(script=lambda _: next(faults, None), latency_s=0.1)
     dear_cap = PRICED | {"params": {"max_tokens": 3000}}
     lab.write("a", dear_cap, run={"budget_usd": 48}, design={"kind": "official"})
     assert lab.run().exit_status == 0

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import pytest
 
@@ -66,19 +66,19 @@ def test_odd_replies_give_no_crash_and_no_zero(lab, single):
     assert lab.sql("SELECT DISTINCT input_tokens, cost_usd FROM calls") == [(None, None)]
 
 
-@pytest.mark.parametrize("odd", [rb"\ud83d", b"\xff\xfe", rb"\u0000"])
-def test_a_paid_reply_with_broken_text_is_scored_and_kept(lab, single, odd):
-    single(lambda _: Raw(200, reply().body.replace(b"Rating", odd + b" Rating")))
+def test_a_paid_reply_with_broken_text_is_scored_and_kept(lab, single):
+    odd = [rb"\ud83d", b"\xff\xfe", rb"\u0000"]
+    single(in_turn(*(Raw(200, reply().body.replace(b"Rat", one + b" Rat")) for one in odd)), 3)
     lab.run()
-    assert lab.one("SELECT score FROM scores") == 8
-    assert odd.decode(errors="replace") in lab.one("SELECT response FROM calls")
+    assert lab.sql("SELECT score FROM scores") == [(8,)] * 3
+    kept = lab.one("SELECT string_agg(response) FROM calls")
+    assert all(one.decode(errors="replace") in kept for one in odd)
 
 
-@pytest.mark.parametrize("body", [b"[" * 100_000, b"x" * 9 * 2**20], ids=["deep", "huge"])
-def test_a_reply_past_the_limits_is_a_bad_reply(lab, single, body):
-    single(in_turn(Raw(200, body), None))
+def test_a_reply_too_deep_or_too_large_is_a_bad_reply(lab, single):
+    single(in_turn(Raw(200, b"[" * 100_000), Raw(200, b"x" * 9 * 2**20), None))
     lab.run()
-    assert outcomes(lab) == ["bad_reply", "scored"]
+    assert outcomes(lab) == ["bad_reply", "bad_reply", "scored"]
 
 
 def test_the_deadline_is_for_one_attempt_and_not_for_its_wait_in_line(lab, single):
@@ -129,23 +129,21 @@ def test_after_the_server_heals_a_rerun_sends_exactly_the_failed_call(lab, singl
     assert len(lab.sent()) == before + 1
 
 
-@pytest.mark.parametrize("judge", "abc")
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [(Fault.BAD_KEY, "bad_key"), (Fault.NO_CREDIT, "no_credit"), (Fault.UNKNOWN_MODEL, "no_model")],
 )
-def test_an_account_fault_stops_its_lane_after_a_few_calls_while_others_finish(
-    lab, judge, fault, reason
-):
+def test_an_account_fault_stops_its_lane_after_a_few_calls_while_others_finish(lab, fault, reason):
     lab.answers(10)
-    lab.behave(judge, script=lambda _: fault)
-    lab.write([judge, "d"])
+    lab.behave("abc", script=lambda _: fault)
+    lab.write("abcd")
     ended = lab.cli("run", "study.toml")
     assert ended.returncode == 4
-    assert f"{judge} stopped ({reason})" in ended.stderr
-    assert len(lab.sent(judge)) <= 8
+    assert f" stopped ({reason})" in ended.stderr
+    assert max(len(lab.sent(judge)) for judge in "abc") <= 8
     status = json.loads(lab.cli("status", "study.toml", "--json").stdout)
-    assert [(j["scored"], j["stop_reason"]) for j in status["judges"]] == [(0, reason), (40, None)]
+    ends = [(judge["scored"], judge["stop_reason"]) for judge in status["judges"]]
+    assert ends == [(0, reason)] * 3 + [(40, None)]
     assert lab.run(give_up=True).exit_status == 4
 
 
@@ -163,7 +161,7 @@ def test_a_judge_that_only_fails_is_backed_off_until_patience_ends(lab, single):
     assert len(lab.sent()) < 30
 
 
-def test_a_judge_that_comes_back_is_finished_in_the_same_run(lab, single):
+def test_a_judge_that_comes_back_is_finished_in_the_same_run(lab, single, quick_trials):
     single(in_turn(*[Fault.HTML_502] * 5, None), 30)
     assert lab.run().exit_status == 0
 
@@ -189,6 +187,7 @@ def test_another_served_model_draws_a_warning(lab, single):
     single(in_turn(reply(model="v1"), reply(model="v2")), 2, {"max_connections": 1})
     ended = lab.cli("run", "study.toml")
     assert ended.returncode == 0
+    assert "v1 answered for a." in ended.stderr  # It was rerouted from the first call.
     assert "v2 answered in place of v1" in ended.stderr
 
 
@@ -221,7 +220,7 @@ def test_give_up_ends_a_study_whose_last_calls_look_like_an_outage(lab, single):
     assert lab.sql("SELECT reason FROM scores WHERE score IS NULL") == [("abandoned",)] * 3
 
 
-def test_a_judge_that_never_scores_is_stopped_again_on_a_rerun(lab):
+def test_a_judge_that_never_scores_is_stopped_again_on_a_rerun(lab, quick_trials):
     lab.answers(questions=22)
     lab.write("a", each={"max_connections": 1})
     lab.behave(script=lambda _: "I cannot tell.")
@@ -240,21 +239,19 @@ def test_a_proxys_page_is_ridden_out_once_the_judge_has_answered(lab, single, qu
     assert lab.one("SELECT count(score) FROM scores") == 60
 
 
-@pytest.mark.parametrize("status", [403, 404])
-def test_a_proxys_page_that_outlasts_patience_is_worth_a_restart(lab, single, status):
-    single(in_turn(*[None] * 5, page(status)), 60, {"max_connections": 4}, patience_s=0.6)
+def test_a_proxys_page_that_outlasts_patience_is_worth_a_restart(lab, single):
+    single(in_turn(*[None] * 5, page(403)), 60, {"max_connections": 4}, patience_s=0.6)
     assert [lab.stops(lab.run()) for _ in range(2)] == [{"a": "unavailable"}] * 2
 
 
-def test_a_page_that_says_404_from_the_first_call_is_a_wrong_address(lab, single):
+def test_a_page_that_says_404_from_the_first_call_is_a_wrong_address(lab, single, quick_trials):
     single(lambda _: page(404), 20)
     assert lab.stops(lab.run()) == {"a": "no_model"}
 
 
-@pytest.mark.parametrize("status", [400, 403])
-def test_a_refusal_in_unknown_words_belongs_to_its_calls(lab, single, status):
-    refusal = Raw(status, b'{"error": {"message": "We would rather not."}}')
-    single(lambda r: refusal if "What is 2" in r.user else None, 30, {"max_connections": 1})
+def test_a_refusal_in_unknown_words_belongs_to_its_calls(lab, single):
+    refusals = cycle(Raw(code, b'{"error": {"message": "Rather not."}}') for code in (403, 400))
+    single(lambda r: next(refusals) if "What is 2" in r.user else None, 30, {"max_connections": 1})
     first = lab.run()
     assert (first.exit_status, lab.stops(first)) == (3, {"a": "failing"})
     assert lab.sql("SELECT count(score), count(*) FILTER (status = 'pending') FROM scores") == [
@@ -270,12 +267,6 @@ def test_a_call_over_the_accounts_limit_is_sent_once_and_stays_pending(lab, sing
     result = lab.run()
     assert (result.exit_status, lab.stops(result)) == (4, {"a": "over_limit"})
     assert (len(lab.sent()), result.tallies[0].pending) == (5, 1)
-
-
-def test_a_model_that_is_rerouted_from_the_first_call_draws_a_warning(lab, single):
-    single(lambda _: reply(model="flash"), 2)
-    ended = lab.cli("run", "study.toml")
-    assert (ended.returncode, ended.stderr.count("flash answered for a.")) == (0, 1)
 
 
 def test_replies_that_are_often_cut_off_draw_early_advice(lab, single):

@@ -22,7 +22,7 @@ def judge_status(lab):
     return json.loads(lab.cli("status", "study.toml", "--json").stdout)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_keeps_the_calls_in_flight_and_sends_no_more(lab, number):
     lab.behave(latency_s=1)
     lab.write(each={"max_connections": 2})

@@ -87,12 +87,12 @@ def test_what_duckdb_would_drop_in_silence_is_copied_first_and_told(files, left,
     assert "paid for again" in note
 
 
-@pytest.mark.parametrize("stub", [b"", bytes(4096)], ids=["empty", "zeros"])
-def test_a_stub_blocks_neither_a_shard_nor_the_merge(lab, stub):
+def test_a_stub_blocks_neither_a_shard_nor_the_merge(lab, files):
     priced = {"price": {"input": 1, "output": 1}, "params": {"max_tokens": 300}}
     lab.write("a", priced, run={"budget_usd": 1})
-    for name in ("study.duckdb", "study.shard-1-of-2.duckdb", "study.shard-2-of-2.duckdb"):
-        (lab.folder / name).write_bytes(stub)
+    stubs = {"": files[0][:4096], ".shard-1-of-2": b"", ".shard-2-of-2": bytes(4096)}
+    for name, stub in stubs.items():
+        (lab.folder / f"study{name}.duckdb").write_bytes(stub)
     assert lab.run(shard="1/2").exit_status == 0
     assert f"New attempts: {len(lab.sent())}." in lab.cli("merge", "study.toml").stdout
 
