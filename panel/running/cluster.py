@@ -128,15 +128,16 @@ def _gather(
 
 def _run_shard(study: Path, options: Options, name: str) -> RunResult | Exception:
     """On a worker. The events that `name` stands for pass on the user's signals."""
-    from distributed import Event, get_client, get_worker
+    import distributed
 
-    inbox, ended, client, worker = Inbox(), threading.Event(), get_client(), get_worker()
+    inbox, ended = Inbox(), threading.Event()
+    client, worker = distributed.get_client(), distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 
     def relay() -> None:
         with suppress(Exception):  # Dask has many for a lost scheduler, which `watch` deals with.
             for count in range(1, _PASSED_ON + 1):
-                while not Event(f"{name}-{count}", client).is_set():
+                while not distributed.Event(f"{name}-{count}", client).is_set():
                     if ended.wait(_POLL_SECONDS):
                         return
                 inbox.put(signal.SIGINT)
