@@ -30,8 +30,12 @@ class Command(NamedTuple):
         return self.function.__name__.rstrip("_")
 
     @property
+    def example_lines(self) -> list[str]:
+        return [f"blindpanel {self.name} {arguments}".rstrip() for arguments in self.examples]
+
+    @property
     def epilog(self) -> str:
-        lines = "".join(f"\n  blindpanel {self.name} {one}".rstrip() for one in self.examples)
+        lines = "".join(f"\n  {line}" for line in self.example_lines)
         return f"\b\nFor example:{lines}"  # \b keeps the lines from being joined.
 
 

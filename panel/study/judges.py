@@ -27,6 +27,7 @@ from . import judge_keys, schema
 from .judge_access import Access
 
 _ADD_A_PRICE = "Add to it, in USD a million tokens: price = { input = 3.0, output = 15.0 }"
+_FREE = judge_keys.Price(input=0, output=0).rates()
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class Judge:
 
     @property
     def connections(self) -> int:
-        return 1 if self.host.in_process else self.settings.max_connections
+        one_at_a_time = self.host.in_process and not self.simulated
+        return 1 if one_at_a_time else self.settings.max_connections
 
     @property
     def limits(self) -> Limits:
@@ -191,6 +193,8 @@ class Judge:
         host, settings = self.host, self.settings
         if settings.price:
             return prices.typed(settings.price.rates())
+        if self.simulated:
+            return prices.Prices("simulated", lambda _: [_FREE])
         if host.priced_as and Access(self.name, host, settings).has_listed_prices():
             return prices.listed(host.priced_as, self.model_id, settings.params)
         return None
