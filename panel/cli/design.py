@@ -30,7 +30,9 @@ def show(
     study: StudyFile,
     model: Annotated[str, Argument(help="The model that wrote the response.")],
     question: Annotated[str, Argument(help="The question's id, or some of its words.")],
-    turn: Annotated[int | None, Option(help="One turn only.", show_default="all")] = None,
+    turn: Annotated[
+        int | None, Option(metavar="N", help="One turn only.", show_default="all")
+    ] = None,
 ) -> None:
     """Show one response's prompt, and how each other arm differs from it."""
     from .. import api

@@ -12,7 +12,8 @@ from .terminal import say, suggest
 def export(
     target: Target,
     out: Annotated[
-        Path | None, Option(help="The folder to write.", show_default="export/ beside the log")
+        Path | None,
+        Option(metavar="DIR", help="The folder to write.", show_default="export/ beside the log"),
     ] = None,
     format: Annotated[
         Literal["csv", "parquet", "fastchat"],

@@ -20,24 +20,31 @@ def power(
         list[Path],
         Argument(help="A pilot's log or study file, or files of recorded FastChat judgments."),
     ],
-    models: Annotated[int | None, Option(help="Models to score.", show_default="as source")] = None,
-    turns: Annotated[int | None, Option(help="Turns a question.", show_default="as source")] = None,
-    questions: Annotated[int | None, Option(help="Questions.", show_default="as source")] = None,
+    models: Annotated[
+        int | None, Option(metavar="N", help="Models to score.", show_default="as source")
+    ] = None,
+    turns: Annotated[
+        int | None, Option(metavar="N", help="Turns a question.", show_default="as source")
+    ] = None,
+    questions: Annotated[
+        int | None, Option(metavar="N", help="Questions.", show_default="as source")
+    ] = None,
     rho: Annotated[
         float, Option(help="The assumed correlation between arms, for a source with one arm.")
     ] = 0.5,
     shift: Annotated[
-        float | None, Option(help="Count the questions that this shift needs.")
+        float | None, Option(metavar="X", help="Count the questions that this shift needs.")
     ] = None,
     tau_bound: Annotated[
-        float | None, Option(help="Say how often a study with no effect would clear this bound.")
+        float | None,
+        Option(metavar="X", help="Say how often a study with no effect would clear this tau."),
     ] = None,
     criterion: Annotated[
         str | None, Option(metavar="NAME", help="Size only this criterion.", show_default="all")
     ] = None,
     json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Size a study: the shift that it can detect, and the questions that a shift needs."""
+    """Size a blinding study: the shift that it can detect, and the questions it needs."""
     from ... import analysis
     from ..importing import import_sources
 

@@ -19,13 +19,15 @@ _MOST_ROWS = 40
 def report(
     target: Target,
     out: Annotated[
-        Path | None, Option(help="The folder to write.", show_default="report/ beside the log")
+        Path | None,
+        Option(metavar="DIR", help="The folder to write.", show_default="report/ beside the log"),
     ] = None,
     partial: Annotated[
         bool, Option("--partial", help="Look at an unfinished frozen study. The log records it.")
     ] = False,
     epsilon: Annotated[
-        float, Option(help="A judge's handicap when it is tested against people's labels.")
+        float,
+        Option(metavar="X", help="A judge's allowance when it is tested against people's labels."),
     ] = 0.15,
 ) -> None:
     """Say what a study found: write report.html, report.md, results.json and figures."""

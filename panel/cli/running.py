@@ -36,7 +36,7 @@ def run(
         str | None, Option(metavar="[HOST:]PORT", help="Serve Prometheus metrics, on loopback.")
     ] = None,
 ) -> None:
-    """Send the study's pending calls. The same command resumes."""
+    """Have the judges score what is pending. The same command resumes."""
     from ..planning.record import WHOLE
     from ..running.driving import drive
     from ..running.progress import Progress

@@ -16,10 +16,13 @@ _GLIMPSE = 50
 
 
 def init(
-    data: Annotated[Path | None, Argument(help="A file or folder of responses.")] = None,
+    data: Annotated[Path | None, Argument(help="A file or folder of answers.")] = None,
     judge: Annotated[
         list[str] | None,
-        Option(metavar="PROVIDER/MODEL", help="A judge. Repeat it: three families are best."),
+        Option(
+            metavar="PROVIDER/MODEL",
+            help="A judge. Three families are best. simulated/fair needs no key.",
+        ),
     ] = None,
     criterion: Annotated[
         list[str] | None,
@@ -45,7 +48,7 @@ def init(
     base_url: Annotated[
         str | None, Option(metavar="URL", help="The server or gateway that has these judges.")
     ] = None,
-    out: Annotated[Path, Option(help="The file to write.")] = Path("study.toml"),
+    out: Annotated[Path, Option(metavar="FILE", help="The file to write.")] = Path("study.toml"),
 ) -> None:
     """Write a commented study file, fitted to your data."""
     from ..starting.drafting import draft
