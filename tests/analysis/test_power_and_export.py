@@ -118,7 +118,11 @@ def test_export_names_a_bad_format_or_folder(log_with, scores_of):
         export(log, log / "inside")
 
 
-def test_an_export_that_runs_out_of_room_leaves_the_last_one_whole(log_with, scores_of, tmp_path):
+def test_an_export_that_runs_out_of_room_leaves_the_last_one_whole(
+    log_with, scores_of, tmp_path, monkeypatch
+):
+    # A module that is first imported under the limit would leave a cut .pyc, and never load again.
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
     log, folder = log_with(scores_of(questions=2)), tmp_path / "export"
     before = {path: path.read_bytes() for path in export(log, folder)}
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
