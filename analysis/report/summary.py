@@ -108,8 +108,11 @@ class Summary:
     def commands(self, text: str) -> str:
         """Put the study's own file into the commands that `text` suggests."""
         study = self.log.with_suffix(".toml")
-        target = shlex.quote((study if study.exists() else self.log).name)
-        return re.sub(r"(?<=blindpanel )(\w+) STUDY", lambda found: f"{found[1]} {target}", text)
+        known = study.exists()
+        target = shlex.quote((study if known else self.log).name)
+        # Sending and merging need the study file, and the other commands take a log too.
+        commands = r"(\w+)" if known else r"(?!run|merge|freeze|plan|show)(\w+)"
+        return re.sub(rf"(?<=blindpanel ){commands} STUDY", lambda m: f"{m[1]} {target}", text)
 
 
 def _verdict_rows(revised: Sequence[tuple[str, Revision]]) -> Iterator[list[str]]:

@@ -152,7 +152,7 @@ def test_a_judge_that_fails_on_one_models_worst_answers_cannot_crown_it(read, sc
     assert best["bound_low"] < summary.first.leaderboard["estimate"][1]
     assert summary.opening.headline == "m1 comes first, but calls that failed could overturn that."
     assert summary.doubts[0].serious and "m1 (12.5%)" in summary.doubts[0].problem
-    assert "`blindpanel run study.duckdb --retry-missing`" in summary.opening.next_step
+    assert "`blindpanel run STUDY --retry-missing`" in summary.opening.next_step
 
 
 def test_failures_in_one_arm_that_could_make_the_shift_are_in_the_headline(read, scores_of):
