@@ -121,7 +121,8 @@ def _file_of(row: _Row, kind: str) -> Path:
 
 def _scored_calls(reader: Reader) -> Iterator[_Row]:
     scored, row = reader.named("export_judgments"), pl.col("attempt_row")
-    for _, calls in scored.drop_nulls(row).group_by(row // _ATTEMPTS_A_PIECE, maintain_order=True):
+    attempted = scored.filter(row.is_not_null())
+    for _, calls in attempted.group_by(row // _ATTEMPTS_A_PIECE, maintain_order=True):
         first, last = calls["attempt_row"].gather([0, -1])
         bodies = reader.named("export_bodies", first=first, last=last)
         yield from calls.join(bodies, "attempt_row", maintain_order="left").iter_rows(named=True)

@@ -226,6 +226,11 @@ def _notes(
                     "causes; mend them, and use `run --retry-missing`."
                 )
             )
+        if one.passes and one.ci and one.margin and one.ci[0] <= -one.margin:
+            yield (
+                f"The interval{where} reaches past the margin, yet the test passes: the interval "
+                "guards both sides, and the test needs 95% confidence only against a drop."
+            )
         if one.worse and one.passes:
             yield f"{gate.new} is clearly lower{where}, though by less than the margin."
         if one.people and _disagree(one, one.people):
