@@ -18,7 +18,7 @@ from .estimates import (
     with_intervals,
 )
 from .intervals import Numbers, level
-from .panel import judge_scores, panel_scores
+from .panel import across_judges, unit
 from .ranks import beats, paired_gaps, rank_ranges
 
 
@@ -107,10 +107,10 @@ def _compared(frame: pl.DataFrame, keys: list[str]) -> tuple[pl.DataFrame, pl.Da
 
 def bounds(scores: pl.DataFrame, scale: Scale) -> pl.DataFrame:
     """Each model's mean in each arm, had every unscored call been given the worst or best."""
-
-    def filled(value: float, name: str) -> pl.DataFrame:
-        judged = judge_scores(scores.with_columns(pl.col("score").fill_null(value)))
-        means = panel_scores(judged, 1).group_by("arm", "model")
-        return means.agg(pl.mean("score").round(12).alias(name))
-
-    return filled(scale[0], "bound_low").join(filled(scale[1], "bound_high"), ("arm", "model"))
+    ends = dict(zip(("bound_low", "bound_high"), scale, strict=True))
+    keys = (*unit(scores), "arm")
+    judged = scores.group_by(*keys, "family", "judge", maintain_order=True).agg(
+        **{name: pl.col("score").fill_null(end).mean() for name, end in ends.items()}
+    )
+    panel = across_judges(judged, list(ends), 1, keys)
+    return panel.group_by("arm", "model").agg(pl.col(*ends).mean().round(12))

@@ -62,8 +62,13 @@ def judges_of_all(scores: pl.DataFrame, models: pl.DataFrame) -> list[str]:
 
     Judges differ in harshness, so models that met different ones cannot be set side by side.
     """
-    answer = pl.struct("question_id", "turn").n_unique()
     scores = scores.join(models, "model", how="semi")
+    calls = scores.filter(ASKED).group_by("judge", "model").len()
+    judges = calls["judge"].unique().sort().to_list()
+    alike = calls.select("model", "len").n_unique() == models.height
+    if alike and calls.height == len(judges) * models.height:
+        return judges  # The usual case, and far quicker to see.
+    answer = pl.struct("question_id", "turn").n_unique()
     whole = scores.group_by("model").agg(responses=answer)
     asked = scores.filter(ASKED).group_by("judge", "model").agg(asked=answer).join(whole, "model")
     # A run deals out the models' responses in turn, so a stop leaves them a response or two apart.
