@@ -1,13 +1,26 @@
 """Memory, cost and start-up as a study grows.
 
-python loadtest/scale.py [main_job] [million] [rerun] [connections] [long_replies] [start_up]
+python loadtest/scale.py [main_job] [million] [rerun] [connections] [long_replies] [long_prompts]
+                         [export_during_run] [start_up]
 """
 
 import random
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean, median
 
-from bench import BLINDPANEL, ask, judges, measure, real_replies, run_named, write_study
+import psutil
+from bench import (
+    BLINDPANEL,
+    ask,
+    judges,
+    measure,
+    real_replies,
+    run_named,
+    write_answers,
+    write_study,
+)
 
 from blindpanel.analysis import analyse
 from blindpanel.panel.demo import planted_shift
@@ -47,6 +60,11 @@ def million(folder: Path) -> None:
         for command in (["run", study], ["report", study, "--out", folder / "report"]):
             again = measure([BLINDPANEL, *command])
             print(f"then {command[0]}: {again.seconds:.1f} s, peak {again.peak_mb:.0f} MB")
+        began = time.perf_counter()
+        ask(study, "SELECT * FROM calls LIMIT 5")
+        print(
+            f"SELECT * FROM calls LIMIT 5, opening the log too: {time.perf_counter() - began:.2f} s"
+        )
 
 
 def rerun(folder: Path) -> None:
@@ -92,9 +110,64 @@ def long_replies(folder: Path) -> None:
             )
 
 
-def start_up(_: Path) -> None:
+def long_prompts(folder: Path) -> None:
+    """300 answers of 400 KB, and then one of 5 MB among 300 short ones."""
+    with serve_in_process(default=Behaviour()) as server:
+        long, short = write_answers(folder, 300, 400_000), write_answers(folder, 301, 3000)
+        huge = write_answers(folder, 1, 5_000_000).read_text().replace('"id": 0', '"id": -1')
+        short.write_text(huge + short.read_text())
+        for name, path in [("400 KB prompts", long), ("one 5 MB answer", short)]:
+            benchmark = {"path": str(path), "models": ["gpt-4"]}
+            study = write_study(folder, judges(server.url, 3), benchmark=benchmark)
+            run = measure([BLINDPANEL, "run", study])
+            print(f"{name}, {ask(study, SCORED)[0]:,} calls: peak {run.peak_mb:.0f} MB", flush=True)
+
+
+def export_during_run(folder: Path) -> None:
+    """A run has 30,000 attempts with 8 KB replies in its log, and is sending slowly."""
+    replies = [" ".join(random.Random(n).choices(real_replies(), k=8)) for n in range(200)]
+    judge = Behaviour(replies=[reply.replace("[", "") for reply in replies])
+    with serve_in_process(default=judge) as server:
+        study = write_study(folder, judges(server.url, 3))
+        measure([BLINDPANEL, "run", study, "--limit", 4900])
+        study.write_text(study.read_text().replace("base_url", "requests_per_minute = 6, base_url"))
+        with ThreadPoolExecutor(1) as pool:
+            exports: list[Future] = []
+
+            def watch(run: psutil.Process, _: float) -> None:
+                if not exports and study.with_suffix(".duckdb.holder").exists():
+                    command = [BLINDPANEL, "export", study, "--out", folder / "export"]
+                    exports.append(pool.submit(measure, command))
+                    exports[0].add_done_callback(lambda _: run.terminate())
+
+            run = measure([BLINDPANEL, "run", study], watch=watch, expect=[143])
+    export = exports[0].result()
+    print(
+        f"export during a run: the run peaks at {run.peak_mb:.0f} MB, the export at {export.peak_mb:.0f}"
+    )
+
+
+def start_up(folder: Path) -> None:
     print(f"--help: {median(measure([BLINDPANEL, '--help']).seconds for _ in range(9)):.2f} s")
+    with serve_in_process(default=Behaviour()) as server:
+        benchmark = {"path": str(write_answers(folder, 30_000, 3000)), "models": ["gpt-4"]}
+        study = write_study(
+            folder, judges(server.url, 1), benchmark=benchmark, design={"kind": "official"}
+        )
+        again = [measure([BLINDPANEL, "run", study]) for _ in range(2)][1]
+    print(f"a finished study of 30,000 answers of 3 KB, run again: {again.seconds:.1f} s")
 
 
 if __name__ == "__main__":
-    run_named([main_job, million, rerun, connections, long_replies, start_up])
+    run_named(
+        [
+            main_job,
+            million,
+            rerun,
+            connections,
+            long_replies,
+            long_prompts,
+            export_during_run,
+            start_up,
+        ]
+    )

@@ -17,6 +17,7 @@ from yarl import URL
 from ...store.outcomes import Outcome
 from ...transforms.errors import InputError
 from ...transforms.templates import Prompt
+from .prepared import PreparedPost, read_at_most
 from .redaction import Secrets
 
 MAX_REPLY_BYTES = 8 * 2**20
@@ -105,12 +106,20 @@ class Http:
             cookie_jar=aiohttp.DummyCookieJar(),
             proxy=self._proxy,
         )
+        always_the_same = not (self._proxy or self._timeout_s or self.endpoint.credentials)
+        self._prepared = PreparedPost(self._session, self._url) if always_the_same else None
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._session.close()
 
     async def post(self, body: bytes, _prompt: Prompt, /) -> Received:
+        if self._prepared:
+            try:
+                status, headers, received = await self._prepared.send(body, MAX_REPLY_BYTES)
+            except (aiohttp.ClientError, OSError) as error:
+                raise self._failure(error) from None
+            return self._received(status, headers, received, MAX_REPLY_BYTES)
         credentials = self.endpoint.credentials
         if credentials is None:
             return await self.request("POST", self._url, body)
@@ -142,17 +151,19 @@ class Http:
             async with self._session.request(
                 method, url, data=data, headers=headers, allow_redirects=False
             ) as reply:
-                received = bytearray()
-                while chunk := await reply.content.readany():
-                    received += chunk
-                    if len(received) > most:
-                        raise TransportError(
-                            Outcome.BAD_REPLY, f"the reply is over {most >> 20} MB"
-                        )
-                text = self.endpoint.secrets.redact(received.decode(errors="replace"))
-                return Received(reply.status, reply.headers, text)
+                received = await read_at_most(reply.content, most)
         except (aiohttp.ClientError, OSError) as error:
             raise self._failure(error) from None
+        return self._received(reply.status, reply.headers, received, most)
+
+    def _received(
+        self, status: int, headers: Mapping[str, str], body: bytes | None, most: int
+    ) -> Received:
+        if body is None:
+            raise TransportError(Outcome.BAD_REPLY, f"the reply is over {most >> 20} MB")
+        return Received(
+            status, headers, self.endpoint.secrets.redact(body.decode(errors="replace"))
+        )
 
     def _failure(self, error: Exception) -> TransportError:
         if isinstance(error, aiohttp.ClientHttpProxyError):  # Its text holds the proxy's password.

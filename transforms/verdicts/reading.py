@@ -3,14 +3,14 @@
 import re
 
 from .candidates import candidates, respelt
-from .own_words import MAY_OPEN_REASONING, without_reasoning
+from .own_words import MAY_OPEN_REASONING, is_reported, without_reasoning
 from .ranking import choose
 from .structured import appended_object, json_object, read_object
 from .values import NO_VERDICT, Values, Verdict
 
 # The end of a sentence or a paragraph, and then the requested form as the last words.
 _USUAL_ENDING = re.compile(
-    r"(?:[.!)](?<!e\.g\.)\s{1,4}|[^\s:*`>]\*{0,2} {0,2}\n\s{0,3})(?:#{1,4} )?(?:\*\*)?"
+    r"(?:[.!)](?<!e\.g\.)\s{1,4}|[^\s*`>]\*{0,2} {0,2}\n\s{0,3})(?:#{1,4} )?(?:\*\*)?"
     r"((?:Final )?(?:Rating|[Vv]erdict|Family)):(?:\*\*)? \[\[([^\[\]]{1,40})\]\][*.\s]{0,6}\Z"
 )
 _LONGEST_LABEL = 30
@@ -37,7 +37,10 @@ def read(text: str, values: Values) -> Verdict:
 
 def _ending(text: str, brackets: int, end: int) -> re.Match[str] | None:
     found = _USUAL_ENDING.search(text, max(0, brackets - _LONGEST_LABEL), end)
-    return found if found and found.start(2) == brackets + 2 else None
+    if not found or found.start(2) != brackets + 2:
+        return None
+    is_introduced = found[0][0] == ":"
+    return None if is_introduced and is_reported(text[max(0, brackets - 240) : brackets]) else found
 
 
 def _is_restated(text: str, first: int, ending: re.Match[str]) -> bool:
