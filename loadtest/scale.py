@@ -142,9 +142,7 @@ def export_during_run(folder: Path) -> None:
 
             run = measure([BLINDPANEL, "run", study], watch=watch, expect=[143])
     export = exports[0].result()
-    print(
-        f"export during a run: the run peaks at {run.peak_mb:.0f} MB, the export at {export.peak_mb:.0f}"
-    )
+    print(f"export during a run: peak {run.peak_mb:.0f} MB, and {export.peak_mb:.0f} in the export")
 
 
 def start_up(folder: Path) -> None:

@@ -27,6 +27,8 @@ VIEWS = (
     *("calls", "scores", "panel_scores", "arms", "edits", "responses", "probes", "runs"),
     "labels",
 )
+_WITH_TEXT = {"calls": "log_attempts", "responses": "log_responses"}
+_PAGE_BYTES, _MOST_PAGE_ROWS = 16 * 2**20, 2048
 # A run that is starting or ending holds the file for a moment without answering.
 _HANDOVER_SECONDS = 5
 
@@ -90,9 +92,10 @@ class Reader:
         return self._rows(sql(name), **parameters)
 
     def view(self, name: str) -> Generator["pl.DataFrame"]:
+        """A whole view, as `frames` gives it."""
         assert name in VIEWS
         self._need_todays_views()
-        return self.frames(f"SELECT * FROM {name}")
+        return self._pages(name) if name in _WITH_TEXT else self.frames(f"SELECT * FROM {name}")
 
     def settings(self) -> dict[str, Any]:
         """The settings of the current plan."""
@@ -120,6 +123,16 @@ class Reader:
     def reading_is_old(self, parser_version: int) -> bool:
         """Whether some replies have only been read by a parser older than this."""
         return bool(self.rows("reading_is_old", version=parser_version)[0][0])
+
+    def _pages(self, view: str) -> Generator["pl.DataFrame"]:
+        """DuckDB hands over 131,072 rows at once, however long. These have a bound in bytes."""
+        [(rows,)] = self._rows(f"SELECT coalesce(max(rowid), -1) + 1 FROM {_WITH_TEXT[view]}")
+        first, size = 0, 0
+        while first < rows or not size:
+            page = self.frame(sql(f"{view}_page"), first=first, end=min(first + size, rows))
+            yield page
+            fitting = size * _PAGE_BYTES // max(1, int(page.estimated_size()))
+            first, size = first + size, max(1, min(fitting, 4 * size, _MOST_PAGE_ROWS))
 
     def _rows(self, query: str, **parameters: Any) -> list[Any]:
         rows = self._ask(
