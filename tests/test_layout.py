@@ -2,6 +2,7 @@ import ast
 import graphlib
 import importlib
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,13 @@ def test_the_public_names_are_exactly_these(package):
     assert module.__all__ == PUBLIC[package]
     assert all(getattr(module, name).__doc__ for name in module.__all__)
     assert (ROOT / package / "py.typed").exists()
+
+
+def test_a_wheel_holds_every_kind_of_file_that_the_packages_have():
+    setuptools = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    packed = {Path(pattern).suffix for pattern in setuptools["package-data"]["*"]}
+    kinds = {path.suffix for package in MAY_IMPORT for path in (ROOT / package).rglob("*.*")}
+    assert kinds - {".py", ".pyc", ""} <= packed
 
 
 def test_no_pattern_repeats_a_group_possessively_which_python_3_11_2_gets_wrong():

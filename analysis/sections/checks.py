@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import polars as pl
 
 from ...store.reader import Reader
+from ...transforms.treatments import CHECKS
 from ..criterion_results import CriterionResults
 from ..data import CriterionData
 from ..pages.forest import Forest, Point, Quantity
@@ -230,8 +231,14 @@ class Checks(Section):
 def _change(row: Json) -> str:
     if row["own_family"]:
         return _OWN_FAMILY
-    words = _WORDS.get(row["check"])
-    return words.change if words else f"is replaced by the one in the column {row['check']}"
+    check = row["check"]
+    if words := _WORDS.get(check):
+        return words.change
+    return (
+        f"is changed by {check}"
+        if check in CHECKS
+        else f"is replaced by the one in the column {check}"
+    )
 
 
 def _rater(row: Json) -> str:
