@@ -155,9 +155,10 @@ class Checks(Section):
                 f"{'That is' if len(names) == 1 else 'These are'} {', '.join(names)}.",
             )
         for row in self.rows(status=Status.MEASURED):
-            if row["judge"] is None and row["check"] not in _WORDS:
+            if row["judge"] is None and (check := row["check"]) not in _WORDS:
+                cause = check if check in CHECKS else f"the answers in the column {check}"
                 yield Finding(
-                    f"With the answers in the column {row['check']}, the {self.measure} "
+                    f"With {cause}, the {self.measure} "
                     f"{'changes' if row['found'] else 'shows no clear change'}.",
                     self.sentence(row),
                 )
