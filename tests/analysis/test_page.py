@@ -62,7 +62,15 @@ def test_in_a_browser_markup_stays_text_and_nothing_is_fetched(results, tmp_path
         assert page.evaluate("window.ran") is None
         assert page.locator("script, img").count() == 0
         assert requests == [address]
-        for place in ".masthead", ".doubts", ".brief", ".forest", ".rankings", ".mover blockquote", "del":
+        for place in (
+            ".masthead",
+            ".doubts",
+            ".brief",
+            ".forest",
+            ".rankings",
+            ".mover blockquote",
+            "del",
+        ):
             assert MARKUP in "".join(page.locator(place).all_text_contents())
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 
