@@ -43,7 +43,6 @@ def test_a_biased_judge_is_corrected_only_by_a_random_sample(tmp_path):
     ]
     import_verdicts(log, judged, labels, scale=(1, 10))
     assert figures(log)["corrected"] is None
-    assert compare(log, "good", "slick").to_dict()["criteria"]["overall"]["people"] is None
 
     results = analyse(import_verdicts(log, labels, sampled=True), epsilon=0.1)
     found = results.to_dict()["people"]

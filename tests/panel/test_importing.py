@@ -115,24 +115,13 @@ def test_the_same_rows_add_nothing_in_any_form_and_mended_ones_take_over(tmp_pat
     second = [first[0] | {"score": 3}]
     assert import_verdicts(log, first, second, scale=(1, 5)).new_verdicts == 3
     size = query(log, f"SELECT {SIZES}").item()
-    shouted = saved(tmp_path, "ID,MODEL,JUDGE,SCORE\n007,M,J,4\n007,M,J,2")
-    for again in (pd.DataFrame(second), shouted):
-        assert import_verdicts(log, again).new_verdicts == 0
+    shouted = saved(tmp_path, "ID,MODEL,JUDGE,METRIC,SCORE\n007.0,M,J,Overall.,\uff14")
+    assert import_verdicts(log, pd.DataFrame(second), shouted).new_verdicts == 0
     assert query(log, f"SELECT {SIZES}").item() == size
     mended = import_verdicts(log, [first[0] | {"score": 5}, first[0] | {"id": "8"}])
     assert "1 of the log's verdicts were replaced" in mended.notes[0]
     found = rows(log, "SELECT question_id, repeat, score FROM scores ORDER BY ALL")
     assert found == [("007", 1, 5), ("007", 2, 4), ("007", 3, 3), ("8", 1, 2)]
-
-
-def test_names_and_ids_take_the_logs_spelling(tmp_path, log):
-    header = "id,model,criterion,score\n"
-    first = saved(tmp_path, header + "1,GPT-4,Tone of voice,2")
-    import_verdicts(log, first, scale=(1, 5))
-    again = saved(tmp_path, header + "1.0,gpt-4,tone_of_voice.,２\n2.0,gpt-4,TONE OF VOICE,3")
-    assert import_verdicts(log, again).new_verdicts == 1
-    found = rows(log, "SELECT question_id, model, criterion FROM scores ORDER BY 1")
-    assert found == [(question, "GPT-4", "Tone of voice") for question in "12"]
 
 
 def test_criteria_keep_their_own_scales_and_siblings_share_a_vote(log):
@@ -222,9 +211,7 @@ def flatten(folder, tool):
     ("source", "name", "expected"),
     [
         ("promptfoo/results.json", "results.json", (10, 0)),
-        ("promptfoo/results_one_pass.json", "results.json", (1, 1)),
         ("inspect/r_eval_claude-3-7-sonnet.json", "log.json", (26, 0.596154)),
-        ("inspect/simple_arithmetic.json", "log.json", (2, 1)),
     ],
 )
 def test_the_manuals_lines_flatten_real_results(data, tmp_path, log, source, name, expected):

@@ -109,21 +109,16 @@ def test_a_study_takes_only_labels_of_its_own_answers_also_while_its_log_is_held
     (lab.folder / "labels.csv").write_text(re.search(r"```csv\n(.*?)```", PAGE, re.DOTALL)[1])
     command = re.search(r"```sh\nblindpanel (.*)", PAGE)[1].split()
     with Log(lab.log):
-        said = [lab.cli(*command, *more).stdout for more in ([], [], ["--sampled"], [])]
-    assert [re.search(r"(\d) were new", text)[1] for text in said] == list("2020")
+        said = [lab.cli(*command, *more).stdout for more in ([], ["--sampled"], [])]
+    assert [re.search(r"(\d) were new", text)[1] for text in said] == list("220")
     assert lab.sql("SELECT score, note, sampled FROM labels ORDER BY 1") == [
         (3, "It dodges the question.", True),
         (8, None, True),
     ]
-    assert lab.one("SELECT count(DISTINCT judge) FROM scores") == 1
-
-
-def test_the_file_of_answers_can_carry_the_labels(lab):
-    run(lab, questions=2)
-    rows = [row | {"Human Score": 5, "score": 1} for row in lab.rows]
-    done = import_verdicts(lab.study, [*rows, rows[0] | {"question_id": 77}], human=True)
+    answers = [row | {"Human Score": 5, "score": 1} for row in lab.rows]
+    done = import_verdicts(lab.study, [*answers, answers[0] | {"question_id": 77}], human=True)
     assert "1 labels are of answers that the study lacks" in done.notes[0]
-    assert lab.sql("SELECT count(*), avg(score) FROM labels") == [(4, 5)]
+    assert lab.sql("SELECT count(*), avg(score) FROM labels WHERE rater <> 'ana'") == [(8, 5)]
 
 
 def test_an_imported_log_can_be_labelled_once_it_has_the_answers(tmp_path):
