@@ -2,6 +2,7 @@
 
 import os
 import signal
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -100,7 +101,7 @@ def run(
     result = drive(_prepare(study, limit, give_up, retry_missing, shard, progress))
     if result.exit_status > SIGNALLED:
         signal.raise_signal(result.exit_status - SIGNALLED)
-    return result
+    return replace(result, limit=limit)
 
 
 async def run_async(
@@ -119,7 +120,7 @@ async def run_async(
     prepared = await run_sync(_prepare, study, limit, give_up, retry_missing, shard, progress)
     await run_sync(prepared.__enter__)
     try:
-        return RunResult.of(prepared.path, await prepared.send())
+        return replace(RunResult.of(prepared.path, await prepared.send()), limit=limit)
     finally:
         with CancelScope(shield=True):
             await run_sync(prepared.__exit__)

@@ -14,6 +14,8 @@ from .write_ahead import keep_if_damaged, write_ahead_of
 # is given on every ATTACH. The older storage version lets DuckDB 1.4 clients open the file.
 _WRITE_OPTIONS = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 2048"
 _WRITER_MEMORY, _KEPT_MEMORY = "320MB", "96MB"
+# In a notebook DuckDB draws its own on stdout. The setting is each connection's, and each cursor's.
+_NO_PROGRESS_BAR = "SET enable_progress_bar = false"
 # A DuckDB file opens with three headers. The second counts the checkpoints, after its checksum.
 _HEADERS_BYTES, _MAGIC, _CHECKPOINTS = 3 * 4096, slice(8, 12), slice(4104, 4112)
 
@@ -44,13 +46,14 @@ def connect(
         }
     )
     try:
+        connection.execute(_NO_PROGRESS_BAR)
         with explaining(path):
             attach(connection, path, "log", write=write)
             connection.execute("USE log")
             prepare(connection, path)
         allowed = [f"{other}{suffix}" for other in others for suffix in ("", ".wal")]
         connection.execute("SET allowed_paths = ?", [allowed])
-        connection.execute("SET allowed_configs = ['memory_limit']")
+        connection.execute("SET allowed_configs = ['memory_limit', 'enable_progress_bar']")
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
     except BaseException:
         connection.close()
@@ -80,7 +83,7 @@ def shed_cache(connection: Connection) -> None:
 def cursor(connection: Connection) -> Connection:
     """A further connection to the same log, or to its overlay, for another thread."""
     [(database,)] = connection.execute("SELECT current_database()").fetchall()
-    return connection.cursor().execute(f"USE {database}")
+    return connection.cursor().execute(f"USE {database}; {_NO_PROGRESS_BAR}")
 
 
 def attach(connection: Connection, path: Path, name: str, *, write: bool) -> None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast
 
 import orjson
 
@@ -43,7 +43,14 @@ Target = str | os.PathLike[str] | HasLog
 
 def log_of(target: Target) -> Path:
     """A log, or a study file's. That file is not read, so it may be in the middle of an edit."""
-    path = Path(target if isinstance(target, str | os.PathLike) else target.log)
+    given = target if isinstance(target, str | os.PathLike) else getattr(target, "log", None)
+    if not isinstance(given, str | os.PathLike):
+        raise LogError(
+            f"Expected a Study or the path of a log, and not {type(target).__name__}. To judge "
+            "your rows: run(Study.build(rows, judges)). If they hold scores already: "
+            'import_verdicts("scores.duckdb", rows).'
+        )
+    path = Path(cast("str", given))
     return path.with_suffix(".duckdb") if path.suffix.lower() == ".toml" else path
 
 

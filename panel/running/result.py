@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...store.rows import Tally
 from ..scheduler.stops import exit_status
-from ..summaries import Summary, tally_notes, tally_table
+from ..summaries import Block, Summary, stop_lines, tally_notes, tally_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,11 +22,13 @@ class RunResult(Summary):
     Attributes:
         log: The path of its log.
         exit_status: The command's: 0 done, 3 run again later, 4 a person must act.
+        limit: If the run was a trial, the number of responses that the counts are about.
     """
 
     log: Path
     exit_status: int
     tallies: Sequence[Tally] = field(repr=False)
+    limit: int | None = field(default=None, repr=False)
 
     @staticmethod
     def of(log: Path, tallies: Sequence[Tally], signal: int | None = None) -> "RunResult":
@@ -47,9 +49,16 @@ class RunResult(Summary):
         judges = [tally._asdict() for tally in self.tallies]
         return {"log": str(self.log), "exit_status": self.exit_status, "judges": judges}
 
-    def _blocks(self) -> list[Any]:
+    def _blocks(self) -> list[Block]:
         state = "has not finished" if self.exit_status else "has finished"
-        return [f"The run {state}.", tally_table(self.tallies), *tally_notes(self.tallies)]
+        opening = (
+            f"The trial {state}. These counts are for the first {self.limit:,} responses: run "
+            "again without `limit` for the rest."
+            if self.limit
+            else f"The run {state}."
+        )
+        tallies = self.tallies
+        return [opening, tally_table(tallies), *tally_notes(tallies), *stop_lines(tallies)]
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,6 @@ class Merged(Summary):
         counts = {"shards": self.shards, "attempts": self.attempts, "reread": self.reread}
         return {"log": str(self.log), **counts, "judges": judges}
 
-    def _blocks(self) -> list[Any]:
+    def _blocks(self) -> list[Block]:
         done = f"Merged into {self.log}. Shards: {self.shards:,}. New attempts: {self.attempts:,}."
         return [done, tally_table(self.tallies), *tally_notes(self.tallies)]

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from blindpanel.analysis import analyse
-from blindpanel.panel import Study, run, run_async
-from blindpanel.store import query
+from blindpanel.panel import Study, run, run_async, status
+from blindpanel.store import LogError, query
 from blindpanel.transforms import InputError
 
 
@@ -54,6 +54,17 @@ def test_many_calls_on_few_connections_keep_few_tasks(lab):
 def test_bad_input_raises():
     with pytest.raises(InputError, match="Did you mean 'design'"):
         Study.build(pl.DataFrame(), ["vllm/a"], desing={})
+
+
+@pytest.mark.parametrize("function", [analyse, status, lambda target: query(target, "SELECT 1")])
+def test_rows_in_place_of_a_log_are_refused_with_the_way_to_make_one(function):
+    with pytest.raises(LogError, match=r"not DataFrame\. To judge your rows"):
+        function(pl.DataFrame({"prompt": ["Why?"]}))
+
+
+def test_a_trials_summary_says_that_there_is_more(lab):
+    lab.write("a")
+    assert "These counts are for the first 2 responses" in lab.run(limit=2)._repr_html_()
 
 
 @pytest.mark.local_model
