@@ -92,7 +92,10 @@ class Lock:
 
     def amend(self, design: Json, why: str) -> None:
         now = in_todays_terms(design)
-        for earlier in self.designs:
+        # Older designs count too, or a model could be dropped and come back with other answers.
+        # Those of another edition hold other hashes of the same items, and so say nothing.
+        alike = [earlier for earlier in self.designs if earlier["edition"] == now["edition"]]
+        for earlier in [*alike, self.design]:
             if part := swapped(earlier, now):
                 raise InputError(
                     f"An amendment cannot change {part}. Restore the frozen files and "

@@ -193,3 +193,5 @@ def test_only_a_new_edition_may_change_the_items_and_only_from_the_same_files(la
     assert "the files along with the edition" in refusal(lab, *amend)
     lab.answers(rows=rows)
     assert "edition changed from 1 to 2" in lab.cli(*amend).stdout
+    lab.answers(rows=[*rows, rows[0] | {"model": "vicuna-13b"}])
+    assert "items.vicuna-13b was added" in lab.cli(*amend).stdout
