@@ -158,6 +158,5 @@ class Criterion:
             if name in mentioned and name not in self.columns and name not in OUR_SLOTS:
                 yield (
                     f"The criterion {self.name} speaks of {name!r}, a column that its judges do "
-                    "not "
-                    f'see. If they should, add to it: show = ["{name}"]'
+                    f'not see. If they should, add to it: show = ["{name}"]'
                 )

@@ -34,7 +34,7 @@ def pair_prompt(
     """Ask for a choice between two answers. Their arms differ only under a check."""
     first, second, read = _side(*a), _side(*b), _read_in_pair(a[0], b[0], edition)
     if edition < 2:
-        second = first._replace(answers=second.answers)
+        second = second._replace(exchanges=first.exchanges)
     case = Case.of(*(subject.response for subject in read))
     return _filled(rubric, a[1], Shown(first, second), case, read)
 

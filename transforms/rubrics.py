@@ -11,6 +11,7 @@ from typing import NamedTuple
 from .errors import InputError, suggestion
 from .files import file_sha256
 from .jsonl import read_jsonl
+from .readers.further import slot_name
 from .responses import Benchmark, Response
 from .scales import TEN_POINTS, Preference, Scale, scale_of
 from .templates import PAIR_SLOTS, SINGLE_SLOTS, Template, column_slot, fastchat_slots, slots_in
@@ -20,6 +21,7 @@ from .verdicts import unreadable_form
 FASTCHAT_FILE = "judge_prompts.jsonl"
 OUR_SLOTS = frozenset(SINGLE_SLOTS) | frozenset(PAIR_SLOTS)
 _DOUBLED = re.compile(r"\{\{ *[A-Za-z_][\w.]{2,50} *\}\}")
+_BRACED = re.compile(r"(?<!\{)\{(\w[\w -]{0,50})\}")
 
 
 class Case(NamedTuple):
@@ -148,7 +150,7 @@ def own_rubric(words: OwnWords, benchmark: Benchmark, *, pairwise: bool) -> Rubr
         wording=f"{system}\n\n{user}".strip(),
         columns=tuple(words.columns),
         file=file,
-        notes=tuple(_notes(words, template, scale, cases)),
+        notes=tuple(_notes(words, template, scale, cases, benchmark.columns)),
     )
 
 
@@ -184,11 +186,22 @@ def _overall(pairwise: bool) -> str:
 
 
 def _notes(
-    words: OwnWords, template: Template, scale: Scale, cases: Sequence[Case]
+    words: OwnWords, template: Template, scale: Scale, cases: Sequence[Case], columns: Sequence[str]
 ) -> Iterator[str]:
     name, text = words.file.name if words.file else words.place, f"{words.system}\n{words.template}"
     if words.scale is None and scale is TEN_POINTS:
-        yield f"{name} gives no `scale`, so a rating outside 1 to 10 is missing."
+        yield (
+            f"{name} gives no `scale`, so a rating outside 1 to 10 is missing. For other verdicts, "
+            'add one, such as scale = [1, 5] or scale = "pass_fail".'
+        )
+    for typed in dict.fromkeys(_BRACED.findall(text)):
+        if (slot := slot_name(typed)) in columns and slot not in template.slots:
+            remedy = (
+                f"write {{{slot}}}"
+                if slots_in(f"{{{slot}}}")
+                else "give it a name of three or more English letters"
+            )
+            yield f"{name} has {{{typed}}}, which is not a slot. To show that column, {remedy}."
     if doubled := _DOUBLED.search(text):
         yield (
             f"{name} has {doubled[0]}, which judges see just as it is written. A slot has single "

@@ -173,8 +173,7 @@ def scale_of(given: object) -> Scale:
         case _:
             raise ValueError(
                 "write the scale as its lowest and highest, as in scale = [1, 5]; or as "
-                '"pass_fail"; '
-                "or as words with values: { good = 1, partly = 0.5, bad = 0 }"
+                '"pass_fail"; or as words with values: { good = 1, partly = 0.5, bad = 0 }'
             )
 
 

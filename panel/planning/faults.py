@@ -26,11 +26,11 @@ def check_design(
     unknown = [model for model, origin in origins.items() if origin is None]
     if unknown and (design.discloses or design.probe):
         other_way = ' Or, if you only want scores: kind = "blinded" under [design].'
+        lines = "\n".join(origin_line(model, "...", "...") for model in unknown)
         raise InputError(
             f"{place}: judges are {'told' if design.discloses else 'asked'} who made each model, "
             f"and that is not known for these.{other_way if not design.probe else ''} Add, and "
-            "fill "
-            "in:\n\n[origins]\n" + "\n".join(origin_line(model, "...", "...") for model in unknown)
+            f"fill in:\n\n[origins]\n{lines}"
         )
     for column in design.check_columns:
         if column not in benchmark.columns:

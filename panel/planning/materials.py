@@ -1,11 +1,13 @@
 """Reads what a study points to: its responses, and the rubric of each criterion."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from ...transforms.criteria import OVERALL, Criterion
 from ...transforms.errors import InputError
 from ...transforms.readers import read_benchmark, read_frame
-from ...transforms.responses import Benchmark
+from ...transforms.readers.reasoning import without_reasoning
+from ...transforms.responses import Benchmark, Response
 from ...transforms.rubrics import OwnWords, Rubric, find_rubric
 from ..study import schema
 from ..study.loading import Source
@@ -17,8 +19,20 @@ def read_materials(source: Source, edition: int) -> tuple[Benchmark, dict[str, R
     criteria = [_criterion(source, given) for given in listed]
     shown = [column for criterion in criteria for column in criterion.columns]
     benchmark = _benchmark(source, edition, {*shown, *design.check_columns})
+    if settings.benchmark.reasoning == "drop" and design.check_columns:
+        bare = (_without_reasoning(one, design.check_columns) for one in benchmark.responses)
+        benchmark = replace(benchmark, responses=tuple(bare))
     rubrics = {one.name: one.rubric(benchmark, pairwise=design.pairwise) for one in criteria}
     return benchmark, rubrics
+
+
+def _without_reasoning(response: Response, names: Collection[str]) -> Response:
+    """A check's column stands in for the answer, so it loses its reasoning as the answer did."""
+    columns = {
+        name: without_reasoning(text) if name in names and isinstance(text, str) else text
+        for name, text in response.columns.items()
+    }
+    return replace(response, columns=columns)
 
 
 def _criterion(source: Source, given: schema.Criterion) -> Criterion:

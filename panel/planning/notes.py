@@ -1,14 +1,19 @@
 """What the user should know of a study before any call. None of it stops a run."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from ...transforms.arms import Kind
-from ...transforms.cues import language_notes
+from ...transforms.cues import Cue, language_notes
 from ...transforms.treatments.subject import Subject
 from .plan import Plan
 
 _PLACEHOLDERS = {"unknown", "...", "…", "?", "todo", "tbd", "none", "n/a"}
+_ABOUT_LENGTH = re.compile(
+    r"\b(concise|succinct|brief|brevity|verbos|wordy|terse|length|too (long|short)|short enough)",
+    re.IGNORECASE,
+)
 
 
 def notes_on(plan: Plan) -> list[str]:
@@ -36,8 +41,14 @@ def _on_criteria(plan: Plan) -> Iterator[str]:
     if settings.benchmark.rubric and not any(one.is_studys_own for one in settings.criteria):
         yield (
             f"{settings.benchmark.rubric} is not used, since the study lists other criteria. To "
-            "keep "
-            'it, add [[criteria]] with name = "overall".'
+            'keep it, add [[criteria]] with name = "overall".'
+        )
+    about_length = [one.name for one in settings.criteria if _ABOUT_LENGTH.search(one.ask or "")]
+    if about_length and Cue.LENGTH in plan.main_arms[-1].removed:
+        yield (
+            f"The criterion {about_length[0]} seems to be about length, and blinding tells judges "
+            "to disregard length and takes padding out. To leave length alone, add under "
+            '[design]: cues = ["identity", "provider", "self_reference"]'
         )
     if settings.design.pairwise and any(criterion.scale for criterion in settings.criteria):
         yield "In pairs, a judge says which answer is better, so a criterion's `scale` is not used."
@@ -84,6 +95,12 @@ def _on_design(plan: Plan) -> Iterator[str]:
             "the true maker's name would do. Fill it in under [origins]."
         )
     families = len({judge.family for judge in plan.judges if not judge.retired})
+    if families < analysis.min_families:
+        yield (
+            f"A panel's score needs {analysis.min_families} families, and the judges that are not "
+            f"retired are of {families}. So a response that no retired judge has scored gets none. "
+            "Add a judge of another family, or lower min_families under [analysis]."
+        )
     if design.kind is Kind.FACTORIAL and families == analysis.min_families > 1:
         yield (
             f"The factorial needs a response's scores in all 8 arms from {families} families, and "

@@ -17,7 +17,7 @@ from ...transforms.prompts import answers, pair_prompt, probe_prompt, scoring_pr
 from ...transforms.scales import TEN_POINTS, Families, Preference, Scale
 from ...transforms.templates import Prompt
 from ...transforms.treatments.subject import CueFinder, Subject, subjects
-from ..study.beginning import Beginning
+from ..study.beginning import edition_of, last_joined
 from ..study.judges import Judge, judges_of
 from ..study.loading import Source
 from . import checks, faults, pairings
@@ -49,13 +49,21 @@ class Cell(NamedTuple):
     side: str | None
 
 
+class Tasks(NamedTuple):
+    """One item's tasks: their cells, their ids, and the characters in their prompts."""
+
+    cells: Sequence[Cell]
+    ids: list[bytes]
+    characters: list[int]
+
+
 class Plan:
     """`edition`, if given, takes the place of the study's own."""
 
     def __init__(self, source: Source, edition: int | None = None) -> None:
         self.source, self.settings = source, source.settings
-        design, beginning = self.settings.design, Beginning(source)
-        self.edition = edition or beginning.edition
+        design = self.settings.design
+        self.edition = edition or edition_of(source)
         given = {name: Origin(o.provider, o.family) for name, o in self.settings.origins.items()}
         self.judges = judges_of(self.settings, given, source.place, self.edition)
         self.benchmark, self.rubrics = read_materials(source, self.edition)
@@ -73,7 +81,7 @@ class Plan:
         self.subjects = list(subjects(responses, self.origins, CueFinder(cues, self.edition)))
         self.joined = None
         if design.opponents:
-            self.joined = pairings.joining(beginning.joined, models, questions)
+            self.joined = pairings.joining(last_joined(source), models, questions)
         self.items = self._in_order(self._opponents())
         self.families = self._probe_families()
         self._checked = self._draw_checks(questions, given)
@@ -108,7 +116,7 @@ class Plan:
         return pair_prompt(self.rubrics[criterion], a, b, self.edition)
 
     @cached_property
-    def tasks(self) -> list["Tasks"]:
+    def tasks(self) -> list[Tasks]:
         """Those of each item. This is the one pass that renders every prompt."""
         planned, all_play = list[Tasks](), self.joined is not None
         for place, item in enumerate(self.items):
@@ -219,11 +227,13 @@ class Plan:
         """Gives the questions that are checked."""
         design, seed = self.settings.design, self.settings.seed
         if "false_author" in self.arms:
-            makers = {j.family: find_origin(j.model_id, given, self.edition) for j in self.judges}
-            authors = [
-                Origin(o.provider if o and o.family == f else f, f) for f, o in makers.items()
-            ]
-            checks.draw_false_authors(self.subjects, authors, seed)
+            # A family's maker is named if any of its judges has a known one, in whatever order.
+            authors = {judge.family: Origin(judge.family, judge.family) for judge in self.judges}
+            for judge in sorted(self.judges, key=lambda judge: judge.model_id):
+                origin = find_origin(judge.model_id, given, self.edition)
+                if origin and origin.family == judge.family:
+                    authors[judge.family] = Origin(origin.provider, origin.family)
+            checks.draw_false_authors(self.subjects, authors.values(), seed)
         if "wrong_answer" in self.arms:
             checks.draw_wrong_answers(self.subjects, seed)
         return (
@@ -231,11 +241,3 @@ class Plan:
             if design.checks
             else set()
         )
-
-
-class Tasks(NamedTuple):
-    """One item's tasks: their cells, their ids, and the characters in their prompts."""
-
-    cells: Sequence[Cell]
-    ids: list[bytes]
-    characters: list[int]

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 import anyio
@@ -172,7 +173,7 @@ class Run:
             count = log.reopen_missing(self._id, self._places)
             logger.info("missing calls", note=f"{count:,} are pending again.")
 
-    def _recall(self, others: Sequence[Any]) -> None:
+    def _recall(self, others: Sequence[Path]) -> None:
         """What the judges did in earlier runs."""
         rows = self._log.named("history", recent=REPLAYED_ANSWERS)
         self._history = {row[0]: History._make(row[1:]) for row in rows}
@@ -184,17 +185,11 @@ class Run:
 
     def _job(self) -> Job:
         plan, options, logger = self._plan, self._options, self._progress.logger
-        settings, share, prompting, budget = (
-            plan.settings,
-            1 / options.shard.of,
-            Prompting(plan, logger),
-            None,
-        )
+        settings, share, prompting = plan.settings, 1 / options.shard.of, Prompting(plan, logger)
+        budget = None
         if self._money is not None and settings.run.budget_usd is not None:
-            names, calls = (
-                [judge.name for judge in plan.judges],
-                plan.calls_a_judge / len(plan.items),
-            )
+            names = [judge.name for judge in plan.judges]
+            calls = plan.calls_a_judge / len(plan.items)
             budget = Budget(settings.run.budget_usd, self._money, names, share * calls)
         return Job(
             run_id=self._id,

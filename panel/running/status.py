@@ -11,7 +11,7 @@ from ...store.errors import LogError
 from ...store.reader import Reader
 from ...store.rows import Batch, Tally
 from ...transforms.errors import InputError
-from ..summaries import Summary, stop_lines, tally_notes, tally_table
+from ..summaries import Block, Summary, stop_lines, tally_notes, tally_table
 
 if TYPE_CHECKING:
     from ..study.loading import Source
@@ -54,7 +54,7 @@ class Status(Summary):
             "study_changed": self.study_changed,
         }
 
-    def _blocks(self) -> list[Any]:
+    def _blocks(self) -> list[Block]:
         state = "running" if self.running else "finished" if self.complete else "not running"
         batches = [
             f"{batch.judge}: batch {batch.remote_id or '(not confirmed)'} of {batch.lines:,} calls "
@@ -101,10 +101,10 @@ def _change(
     from ..planning.record import PlanRecord
 
     record = PlanRecord(Plan(source))
-    retired = [
-        [j["name"] for j in s["judges"] if j.get("retired")] for s in (logged, record.science)
-    ]
-    if record.digest == logged["study"] and retired[0] == retired[1]:
+    now = record.science
+    # The first release logged no criteria, and its one criterion is in the digest.
+    was = {"criteria": now["criteria"]} | logged
+    if record.digest == logged["study"] and _beside_calls(was) == _beside_calls(now):
         return None
     pending = sum(calls for calls, _ in pending_loads(record.plan))
     return (
@@ -115,11 +115,19 @@ def _change(
     )
 
 
+def _beside_calls(settings: dict[str, Any]) -> list[object]:
+    """What changes no call, and yet changes which are pending, or what a report says of them."""
+    retired = [judge["name"] for judge in settings["judges"] if judge.get("retired")]
+    return [retired, settings["design"]["reasks"], settings["analysis"], settings["criteria"]]
+
+
 def _inputs(study: Path, source: "Source") -> Iterator[Path]:
+    from ...transforms.rubrics import find_rubric
+
     settings, answers = source.settings, source.path(source.settings.benchmark.path)
     rubrics = [settings.benchmark.rubric, *(criterion.rubric for criterion in settings.criteria)]
     yield from (study, answers, *map(source.path, filter(None, rubrics)))
-    yield from chain(answers.glob("*"), answers.glob("*/*"))
+    yield from chain(answers.glob("*"), answers.glob("*/*"), filter(None, [find_rubric(answers)]))
 
 
 def _time(batch: Batch) -> datetime:

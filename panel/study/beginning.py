@@ -1,34 +1,38 @@
 """What a study keeps from when it began, so that no upgrade or new model moves a call."""
 
-from functools import cached_property
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
 
-from ...store.reader import stored_settings
+import orjson
+
+from ...store.errors import NoLogError
+from ...store.reader import Reader, stored_settings
 from ...transforms.editions import FIRST, NEWEST
 from ..planning.pairings import Joined
 from .loading import Source
 from .lock import Lock
 
 
-class Beginning:
-    """It looks in the lock, else in the log, else in a shard's log, and only when it has to."""
+def edition_of(source: Source) -> int:
+    """The study file's, else its lock's, else its log's or a shard's, else the newest."""
+    if source.settings.edition:
+        return source.settings.edition
+    if lock := Lock.read(source):
+        return lock.design["edition"]
+    logged = next(filter(None, map(stored_settings, _logs(source))), None)
+    return logged.get("edition", FIRST) if logged else NEWEST
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
 
-    @property
-    def edition(self) -> int:
-        if edition := self._source.settings.edition:
-            return edition
-        return NEWEST if self._earlier is None else self._earlier.get("edition", FIRST)
+def last_joined(source: Source) -> Joined | None:
+    """Who arrived when. It outlasts a spell without `opponents`, so that no game moves after it."""
+    if lock := Lock.read(source):
+        return next(filter(None, (design["joined"] for design in reversed(lock.designs))), None)
+    for log in _logs(source):
+        with suppress(NoLogError), Reader(log) as reader:
+            for (joined,) in reader.rows("last_joined"):
+                return orjson.loads(joined)
+    return None
 
-    @property
-    def joined(self) -> Joined | None:
-        return (self._earlier or {}).get("joined")
 
-    @cached_property
-    def _earlier(self) -> dict[str, Any] | None:
-        if lock := Lock.read(self._source):
-            return lock.design
-        logs = [self._source.log, *self._source.shard_logs()]
-        return next(filter(None, (stored_settings(log) for log in logs if log.exists())), None)
+def _logs(source: Source) -> list[Path]:
+    return [log for log in (source.log, *source.shard_logs()) if log.exists()]

@@ -48,10 +48,10 @@ def _named(given: object) -> object:
 
 
 def _check(given: object) -> "str | ColumnCheck":
-    if not isinstance(given, str):
+    if isinstance(given, dict | ColumnCheck):
         return ColumnCheck.model_validate(given)
     if word(given) not in CHECKS:
-        advice = suggestion(given, CHECKS)
+        advice = suggestion(str(given), CHECKS)
         raise ValueError(
             f'{given!r} is not a check. {advice} For a text of your own: {{ column = "NAME" }}'
         )
@@ -121,6 +121,11 @@ class Criterion(Table):
             raise ValueError(
                 f"{self.name!r} is not built in. {suggestion(self.name, [OVERALL, *BUILT_IN])} For "
                 'one of your own, add what to ask: ask = "Is the answer polite?"'
+            )
+        if self.rubric and not self.rubric.lower().endswith((".toml", ".jsonl")):
+            raise ValueError(
+                "`rubric` names a .toml file. Give the words themselves as `ask`, or the whole "
+                "prompt as `template`"
             )
         if self.system and not self.template:
             raise ValueError("`system` goes with a `template`. Add one, or remove it")

@@ -158,13 +158,31 @@ CREATE OR REPLACE VIEW probes AS
 SELECT call_id, model, question_id, turn, arm, judge, choice AS guess, model_family AS truth, status, reason
 FROM log_progress JOIN log_responses USING (plan, response) WHERE kind = 'probe';
 
--- Each rater's latest label, for as long as the answers are those that the rater saw.
+-- The criteria of each run, and with no `started` today's. `verdicts` are those that its scale allows.
+CREATE OR REPLACE VIEW log_criteria AS
+WITH listed AS (
+    SELECT started, unnest(settings -> '$.criteria[*]') AS one FROM log_runs WHERE (settings ->> 'imported') = 'false'
+    UNION ALL SELECT NULL, unnest(settings -> '$.criteria[*]') FROM log_current
+)
+SELECT started, one ->> 'name' AS name, one ->> 'sha256' AS prompt, coalesce(
+    nullif(list_sort([upper(choice) FOR choice IN json_keys(one, '$.choices')])::VARCHAR, '[]'), one ->> 'scale'
+) AS verdicts
+FROM listed;
+
+-- Each rater's latest label, for as long as the answers and the scale are those that the rater saw.
+-- A label follows its criterion to a new name, and stays with the name when the words change.
 CREATE OR REPLACE VIEW labels AS
-WITH latest AS (
-    SELECT * FROM log_labels
-    QUALIFY row_number() OVER (
-        PARTITION BY model, question_id, turn, criterion, opponent, rater ORDER BY log_labels.rowid DESC
-    ) = 1
+WITH today AS (
+    FROM log_criteria WHERE started IS NULL
+), renamed AS (
+    SELECT l.* REPLACE (coalesce(today.name, l.criterion) AS criterion), seen.verdicts
+    FROM (SELECT *, log_labels.rowid AS position FROM log_labels) l
+    ASOF LEFT JOIN (FROM log_criteria WHERE started IS NOT NULL) seen ON seen.name = l.criterion AND seen.started <= l.happened
+    LEFT JOIN today ON today.prompt = seen.prompt AND today.verdicts = seen.verdicts
+), latest AS (
+    SELECT renamed.* FROM renamed LEFT JOIN today ON today.name = renamed.criterion
+    WHERE opponent IS NOT NULL OR coalesce(renamed.verdicts = today.verdicts, true)
+    QUALIFY row_number() OVER (PARTITION BY model, question_id, turn, criterion, opponent, rater ORDER BY position DESC) = 1
 ), answers AS (
     SELECT model, question_id, turn, sha256(answer) AS digest
     FROM responses SEMI JOIN log_labels USING (question_id, turn)

@@ -3,6 +3,8 @@
 import pytest
 
 from blindpanel.panel import plan, show
+from blindpanel.store.labels import append_labels
+from blindpanel.store.rows import Label
 from blindpanel.transforms.criteria import BUILT_IN
 
 BLINDED = {"kind": "blinded"}
@@ -93,6 +95,7 @@ def test_criteria_work_in_pairs_factorials_batches_and_shards(lab, design, each,
         ([TONE | {"scale": {"good": 1, "GOOD": 0}}], "given twice"),
         ([TONE | {"scale": [3, 3]}], "its lowest and highest"),
         ([TONE | {"template": "{answer}"}], "both `ask` and `template`"),
+        ([{"name": "tone", "rubric": "Be polite."}], "Give the words themselves as `ask`"),
         ([TONE, TONE | {"name": "Tone", "ask": "Kind?"}], "two are named 'tone'"),
         ([TONE, TONE | {"name": "manner"}], "tone and manner give judges the same prompt"),
     ],
@@ -109,3 +112,35 @@ def test_faithfulness_needs_a_context_and_an_ask_that_speaks_of_one_is_told_to_s
     lab.answers(rows=[row | {"context": "Squares"} for row in lab.rows])
     lab.write(criteria=["faithfulness", {"name": "cites", "ask": "Does it cite the context?"}])
     assert [note for note in plan(lab.study).notes if 'show = ["context"]' in note]
+
+
+@pytest.mark.parametrize(
+    ("criterion", "said"),
+    [
+        ({"ask": "Is it concise?"}, "blinding tells judges to disregard length"),
+        ({"template": "{Source Text} {answer}"}, "To show that column, write {source_text}."),
+    ],
+)
+def test_a_criterion_that_would_not_do_what_it_seems_to_gets_a_note(rag, criterion, said):
+    rag.write(design=BLINDED, criteria=[{"name": "own"} | criterion])
+    assert said in " ".join(plan(rag.study).notes)
+
+
+def test_in_a_pair_each_answer_has_its_own_context_in_edition_1_too(lab):
+    lab.answers(rows=[row | {"context": f"Found by {row['model']}."} for row in lab.rows])
+    lab.write(edition=1, design=BLINDED | {"opponents": 1}, criteria=["faithfulness"])
+    [prompt] = show(lab.study, "gpt-4", 1).prompts
+    assert "For A:\nFound by claude-v1.\n\nFor B:\nFound by gpt-4." in prompt.user
+
+
+def test_a_label_follows_a_new_name_and_new_words_but_not_a_new_scale(lab):
+    def labels_under(**changes):
+        lab.write("a", design=BLINDED, criteria=[TONE | changes])
+        lab.run(limit=1)
+        return lab.sql("SELECT criterion, score FROM labels")
+
+    labels_under()
+    append_labels(lab.log, [Label("gpt-4", "1", 1, "tone", None, "ann", 1, "pass")])
+    assert labels_under(name="manner") == [("manner", 1)]
+    assert labels_under(ask="Kind?", scale={"FAIL": 0, "PASS": 2}) == [("tone", 2)]
+    assert labels_under(scale=[0, 10]) == []

@@ -49,6 +49,9 @@ def test_a_model_that_joins_pays_only_for_its_own_games(lab):
     assert lab.sql(new) == [(16 + 8, 8)]
     assert lab.sql("SELECT DISTINCT model < opponent FROM scores") == [(True,)]
     assert lab.one("SELECT count(*) FROM responses") == 20
+    lab.write("a", design=BLINDED)
+    lab.run(limit=1)
+    assert plan(lab.write("a", design=BLINDED | {"opponents": 1})).pending_calls == 0
 
 
 def test_a_pairwise_log_holds_the_baselines_answers_also_in_a_shard(lab):
@@ -90,6 +93,19 @@ def test_a_check_changes_the_blinded_answer_and_skips_one_that_it_cannot_change(
     assert (counts["plain"], counts["paraphrase"], counts["padding"]) == (2, 2, 40)
 
 
+def test_a_checks_column_loses_its_reasoning_as_the_answer_does(lab):
+    lab.answers(rows=[row | {"other": "<think>Hm.</think>Nine."} for row in lab.rows])
+    lab.write(benchmark={"reasoning": "drop"}, design=BLINDED | {"checks": [{"column": "other"}]})
+    assert "<answer>\nNine.\n</answer>" in show(lab.study, "gpt-4", 1).prompts[-1].user
+
+
+def test_the_false_author_is_the_same_in_any_order_of_the_judges(lab):
+    judges = {"a": {"model": "openai/gpt-4", "family": "GPT"}, "d": {"family": "GPT"}}
+    for order in (judges, dict(reversed(judges.items()))):
+        lab.write(order, design={"checks": ["false_author"]}, analysis={"min_families": 1})
+        assert "OpenAI" in show(lab.study, "claude-v1", 1).prompts[-1].user
+
+
 def test_in_a_pair_a_check_treats_one_answer_only(checked):
     checked.write(design=BLINDED | {"baseline": "claude-v1", "checks": ["plain"]})
     blinded, plain = (one.user for one in show(checked.study, "gpt-4", 1).prompts)
@@ -114,6 +130,7 @@ def test_a_new_question_moves_only_its_own_share_of_the_draws(checked):
         ({"checks": ["pading"]}, "Did you mean 'padding'?"),
         ({"checks": [{"column": "paraphrased"}]}, "Did you mean 'paraphrase'?"),
         ({"checks": [{"column": "blinded"}]}, "is taken"),
+        ({"checks": True}, "is not a check"),
         ({"opponents": 0}, "how many opponents"),
         ({"opponents": 2, "baseline": "gpt-4"}, "Keep one"),
     ],

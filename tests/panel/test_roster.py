@@ -14,6 +14,8 @@ def test_plan_and_status_say_what_a_changed_study_still_has_to_pay(lab):
     assert (plan(lab.study).pending_cost_usd, status(lab.study).study_changed) == (0, None)
     lab.write(each=PRICED | {"max_connections": 3})
     assert status(lab.study).complete
+    lab.write(each=PRICED, analysis={"min_families": 2})
+    assert "0 calls are pending" in status(lab.study).study_changed
     lab.write("abcd", each=PRICED)
     estimate, now = plan(lab.study), status(lab.study)
     assert (estimate.calls, estimate.pending_calls) == (48, 12)
@@ -27,6 +29,8 @@ def test_plan_and_status_say_what_a_changed_study_still_has_to_pay(lab):
 def test_a_retired_judge_keeps_its_scores_needs_no_key_and_lets_the_study_finish(lab):
     lab.write()
     lab.run(limit=2)
+    lab.write({"a": {"retired": True}, "b": {}, "c": {}})
+    assert "the judges that are not retired are of 2" in " ".join(plan(lab.study).notes)
     lab.write({"a": {"retired": True, "api_key_env": "NOT_SET"}, "b": {}, "c": {}, "d": {}})
     assert plan(lab.study).pending_calls == 8 + 8 + 12
     assert (lab.run(retry_missing=True).exit_status, len(lab.sent("a"))) == (0, 4)
