@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
+from ...analysis.wording import cue_name, listed
 from ...store.reader import Reader
 from ...transforms.cues import Cue, Edit, apply_edits
 from ...transforms.disclosure import LENGTH_SENTENCE, identity_line, provider_line
@@ -62,10 +63,10 @@ def changes(
             yield Change("Stated to the judge", [Piece("added", lines)])
         for (model, turn), own in edits.items():
             where = [model] * bool(unit.opponent) + [f"turn {turn}"] * (unit.turn > 1)
-            for edit in own:
-                if edit.cue in removed:
-                    what = ", ".join([edit.cue.replace("_", "-").capitalize(), *where])
-                    yield Change(what, _in_place(answers.get((model, turn), ""), edit))
+            if made := [edit for edit in own if edit.cue in removed]:
+                cues = listed([cue_name(cue) for cue in dict.fromkeys(edit.cue for edit in made)])
+                what = ", ".join([cues.capitalize(), *where])
+                yield Change(what, _in_place(answers.get((model, turn), ""), made))
         if Cue.LENGTH in removed and conversation.changes_length and told_of_length(name):
             yield Change("Added to the judge's instructions", [Piece("added", LENGTH_SENTENCE)])
 
@@ -94,7 +95,8 @@ def difference(before: str, after: str) -> list[Piece]:
             for tag, i, j, k, m in matcher.get_opcodes():
                 middle.append(Piece("kept" if tag == "equal" else "removed", "".join(gone[i:j])))
                 middle.append(Piece("added", "" if tag == "equal" else "".join(come[k:m])))
-    return _between("".join(old[:head]), middle, "".join(old[len(old) - tail :]))
+    first, last = (Piece("kept", "".join(words)) for words in (old[:head], old[len(old) - tail :]))
+    return _shortened([first, *middle, last])
 
 
 def _alike(old: list[str], new: list[str]) -> int:
@@ -103,17 +105,24 @@ def _alike(old: list[str], new: list[str]) -> int:
     return next(unlike, min(len(old), len(new)))
 
 
-def _in_place(answer: str, edit: Edit) -> list[Piece]:
-    pieces = [Piece("removed", edit.before), Piece("added", edit.after)]
-    return _between(answer[: edit.start], pieces, answer[edit.end :])
+def _in_place(answer: str, edits: list[Edit]) -> list[Piece]:
+    pieces: list[Piece] = []
+    position = 0
+    for edit in edits:
+        kept = Piece("kept", answer[position : edit.start])
+        pieces += kept, Piece("removed", edit.before), Piece("added", edit.after)
+        position = edit.end
+    return _shortened([*pieces, Piece("kept", answer[position:])])
 
 
-def _between(before: str, pieces: list[Piece], after: str) -> list[Piece]:
-    if len(before) > _AROUND:
-        before = f"… {before[-_AROUND:].split(' ', 1)[-1]}"
-    if len(after) > _AROUND:
-        after = f"{after[:_AROUND].rsplit(' ', 1)[0]} …"
-    return [piece for piece in (Piece("kept", before), *pieces, Piece("kept", after)) if piece.text]
+def _shortened(pieces: list[Piece]) -> list[Piece]:
+    """Of what was kept, only the words beside a change. The first and last pieces are kept ones."""
+    for place, (kind, text) in enumerate(pieces):
+        if kind == "kept" and len(text) > 2 * _AROUND:
+            start = text[:_AROUND].rsplit(" ", 1)[0] if place else ""
+            end = text[-_AROUND:].split(" ", 1)[-1] if place + 1 < len(pieces) else ""
+            pieces[place] = Piece(kind, " ".join(filter(None, [start, "…", end])))
+    return [piece for piece in pieces if piece.text]
 
 
 def _stated(visit: Visit, models: list[str], treatments: list[str]) -> Iterator[str]:

@@ -58,6 +58,7 @@ class Index:
         self._counts = self.calls.group_by("status", "judge", "arm").len().rows()
         self.kin = data.kin()
         self.table = lru_cache(maxsize=4)(self._table)
+        self.table(self.main_arm, None)  # Most pages begin with it.
 
     def against(self, arm: str) -> str | None:
         """The arm that this one's `shift` is measured from."""

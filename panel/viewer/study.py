@@ -23,6 +23,8 @@ class Progress(NamedTuple):
     running: bool
     tallies: list[Tally]
     batches: list[Batch]
+    outcomes: list[tuple[str, str, str, int]]
+    """How many attempts there are of each judge, kind and outcome."""
 
     def total(self, field: str) -> Any:
         return sum(getattr(tally, field) or 0 for tally in self.tallies)
@@ -96,7 +98,7 @@ class Study:
         with Reader(self._log) as reader:
             settings = Settings.model_validate(reader.settings())
             tallies, batches = reader.tallies(), reader.open_batches()
-            progress = Progress(reader.running, tallies, batches)
+            progress = Progress(reader.running, tallies, batches, reader.rows("viewer_outcomes"))
         self._permit(settings, complete=not progress.total("pending") and settings.shard is None)
         return progress
 

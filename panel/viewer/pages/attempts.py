@@ -20,16 +20,13 @@ _FAILED = "failed"
 def page(visit: Visit) -> dict[str, Any]:
     address = visit.address
     judge, kind, outcome = map(address.get, ("judge", "kind", "outcome"))
+    groups, counts = visit.progress.outcomes, Counter[str]()
+    for its_judge, its_kind, its_outcome, attempts in groups:
+        if judge in (None, its_judge) and kind in (None, its_kind):
+            counts[its_outcome] += attempts
+    totals = {None: counts.total(), _FAILED: counts.total() - counts["scored"], **counts}
+    paging = Paging.of(address, totals.get(outcome, 0), _PAGE)
     with Reader(visit.log) as reader:
-        groups = reader.rows("viewer_outcomes")
-        counts = Counter[str]()
-        for its_judge, its_kind, its_outcome, attempts in groups:
-            if judge in (None, its_judge) and kind in (None, its_kind):
-                counts[its_outcome] += attempts
-        totals = Counter(
-            {None: counts.total(), _FAILED: counts.total() - counts["scored"], **counts}
-        )
-        paging = Paging.of(address, totals[outcome], _PAGE)
         rows = reader.named(
             "viewer_attempts",
             judge=judge,

@@ -22,7 +22,13 @@ class Link(NamedTuple):
 def page(visit: Visit) -> dict[str, Any]:
     results, lead = visit.results, Lead(visit.results)
     unblinded = results.leaderboard.filter(arm=UNBLINDED) if results.h1 else pl.DataFrame()
+    stops: dict[tuple[str, str | None], list[str]] = {}
+    for tally in visit.progress.tallies:
+        if tally.stop_reason:
+            stops.setdefault((tally.stop_reason, tally.stop_detail), []).append(tally.judge)
     return {
+        "stops": stops,
+        "raters": visit.index.labels["rater"].unique().sort().to_list(),
         "plot": leaderboard(lead) if lead.ranked.height else None,
         "leader": lead.finding(),
         # A strength and an unblinded win rate are not on one scale.
