@@ -42,7 +42,10 @@ def write_answers(folder: Path, count: int, characters: int) -> Path:
     files = sorted((data() / "mt_bench" / "model_answer").glob("*.jsonl"))
     rows = [json.loads(line) for file in files for line in file.read_text().splitlines()]
     sentences = [
-        s for row in rows for s in row["choices"][0]["turns"][0].split(". ") if len(s) < 400
+        s
+        for row in rows
+        for s in row["choices"][0]["turns"][0].split(". ")
+        if len(s) < 400 and s.isascii()
     ]
     draw, path = random.Random(0).choices, folder / f"{count}-answers.jsonl"
     with path.open("w") as file:

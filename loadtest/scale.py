@@ -111,14 +111,17 @@ def long_replies(folder: Path) -> None:
 
 
 def long_prompts(folder: Path) -> None:
-    """300 answers of 400 KB, and then one of 5 MB among 300 short ones."""
+    """200 answers of 400 KB, and then one of 5 MB among 300 short ones."""
     with serve_in_process(default=Behaviour()) as server:
-        long, short = write_answers(folder, 300, 400_000), write_answers(folder, 301, 3000)
+        long, short = write_answers(folder, 200, 400_000), write_answers(folder, 301, 3000)
         huge = write_answers(folder, 1, 5_000_000).read_text().replace('"id": 0', '"id": -1')
         short.write_text(huge + short.read_text())
-        for name, path in [("400 KB prompts", long), ("one 5 MB answer", short)]:
+        for name, path, design in [
+            ("400 KB prompts", long, {"kind": "official", "repeats": 2}),
+            ("one 5 MB answer", short, {"kind": "paired"}),
+        ]:
             benchmark = {"path": str(path), "models": ["gpt-4"]}
-            study = write_study(folder, judges(server.url, 3), benchmark=benchmark)
+            study = write_study(folder, judges(server.url, 3), benchmark=benchmark, design=design)
             run = measure([BLINDPANEL, "run", study])
             print(f"{name}, {ask(study, SCORED)[0]:,} calls: peak {run.peak_mb:.0f} MB", flush=True)
 

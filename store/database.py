@@ -13,9 +13,9 @@ from .write_ahead import keep_if_damaged, write_ahead_of
 # Small row groups keep a checkpoint short and memory flat. DuckDB does not remember the size, so it
 # is given on every ATTACH. The older storage version lets DuckDB 1.4 clients open the file.
 _WRITE_OPTIONS = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 2048"
-_WRITER_MEMORY, _KEPT_MEMORY = "320MB", "96MB"
 # In a notebook DuckDB draws its own on stdout. The setting is each connection's, and each cursor's.
 _NO_PROGRESS_BAR = "SET enable_progress_bar = false"
+_WRITER_MEMORY, _KEPT_MEMORY = "256MB", "96MB"
 # A DuckDB file opens with three headers. The second counts the checkpoints, after its checksum.
 _HEADERS_BYTES, _MAGIC, _CHECKPOINTS = 3 * 4096, slice(8, 12), slice(4104, 4112)
 

@@ -40,7 +40,8 @@ from .rows import (
 Places = list[int] | None
 
 _ROWS_AN_APPEND = 2048
-_ROWS_BETWEEN_SHEDS = 10_000
+_CHARACTERS_AN_APPEND = 4_000_000
+_CHARACTERS_BETWEEN_SHEDS = 40_000_000
 _ATTEMPT_COLUMNS = (*Call._fields, *Attempt._fields[1:])
 _EVENT_COLUMNS = ("run_id", "happened", "kind", "judge", "reason", "detail")
 # Their rows have no identity but their values.
@@ -86,6 +87,22 @@ def _sole_writer(
         spill = Path(f"{path}.tmp")
         connection = _patiently(connect)(path, spill, prepare, write=True, others=others)
         yield stack.enter_context(closing(connection))
+
+
+def _in_pieces(rows: Iterable[Sequence[Any]], bulky: bool) -> Iterator[list[Sequence[Any]]]:
+    """So many rows at a time, or fewer if they hold much text."""
+    if not bulky:
+        remaining = iter(rows)
+        yield from iter(lambda: list(islice(remaining, _ROWS_AN_APPEND)), [])
+        return
+    piece, characters = list[Sequence[Any]](), 0
+    for row in rows:
+        piece.append(row)
+        characters += sum([len(value) for value in row if type(value) is str])
+        if len(piece) == _ROWS_AN_APPEND or characters > _CHARACTERS_AN_APPEND:
+            yield piece
+            piece, characters = [], 0
+    yield piece
 
 
 def append_look(path: Path) -> None:
@@ -167,10 +184,11 @@ class Log:
         row = (run_id, time.time(), kind, judge, reason, detail)
         self._commit("log_events", _EVENT_COLUMNS, [row])
 
-    def append(self, attempts: Sequence[Attempt]) -> None:
+    def append(self, attempts: Sequence[Attempt], characters: int = 0) -> None:
+        """`characters` is how many their bodies hold."""
         self._commit("log_attempts", _ATTEMPT_COLUMNS, [one[0] + one[1:] for one in attempts])
-        self._unshed += len(attempts)
-        if self._unshed >= _ROWS_BETWEEN_SHEDS and not self._server.answering:
+        self._unshed += characters
+        if self._unshed >= _CHARACTERS_BETWEEN_SHEDS and not self._server.answering:
             self._unshed = 0
             with self._mutex:
                 self._persist(lambda: shed_cache(self._connection))
@@ -282,10 +300,10 @@ class Log:
         self._append("log_batches", columns, [row])
 
     def _append(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        remaining = iter(rows)
         with self._connection.appender(table, columns=list(columns)) as appender:
-            while some := list(islice(remaining, _ROWS_AN_APPEND)):
+            for some in _in_pieces(rows, bulky="answer" in columns):
                 appender.append_rows(some)
+                appender.flush()
 
     def _commit_stamped(
         self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]

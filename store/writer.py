@@ -12,6 +12,8 @@ _GATHER_SECONDS = 0.12
 # Sending pauses while an attempt has waited this long to be stored. That bounds both the memory
 # in use and what a crash can make the user pay for twice.
 _BEHIND_SECONDS = 0.25
+# With long prompts, a tenth of a second's attempts can be hundreds of megabytes.
+_MOST_CHARACTERS = 8_000_000
 _NEVER = float("inf")
 
 
@@ -19,7 +21,7 @@ class Writer:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._gathered: list[Attempt] = []
-        self._gathered_since = 0.0
+        self._gathered_since, self._characters = 0.0, 0
         self._storing_since = _NEVER
         self._arrived = anyio.Event()
         self._stored = anyio.Event()
@@ -30,10 +32,12 @@ class Writer:
             self._gathered_since = time.monotonic()
             self._arrived.set()
         self._gathered.append(attempt)
+        self._characters += len(attempt.request or "") + len(attempt.response or "")
 
     @property
     def behind(self) -> bool:
-        return time.monotonic() - self._storing_since > _BEHIND_SECONDS
+        late = time.monotonic() - self._storing_since > _BEHIND_SECONDS
+        return late or self._characters > _MOST_CHARACTERS
 
     async def caught_up(self) -> None:
         while self.behind:
@@ -50,11 +54,12 @@ class Writer:
         """Store everything that has been added so far, even if cancelled."""
         with anyio.CancelScope(shield=True):
             async with self._turn:
-                attempts, self._gathered = self._gathered, []
+                attempts, characters = self._gathered, self._characters
+                self._gathered, self._characters = [], 0
                 if attempts:
                     self._arrived = anyio.Event()
                     self._storing_since = self._gathered_since
-                    await anyio.to_thread.run_sync(self._log.append, attempts)
+                    await anyio.to_thread.run_sync(self._log.append, attempts, characters)
                     self._storing_since = _NEVER
                     self._stored.set()
                     self._stored = anyio.Event()

@@ -23,6 +23,8 @@ from .pacing import Pacer
 
 # Connections grow e-fold in this time: a dead key costs a few calls, and 20,000 take 2 s.
 _RAMP_SECONDS = 0.2
+# Very long prompts go over fewer connections, so that memory does not grow with their length.
+_MOST_BYTES, _BYTES_A_CONNECTION = 8 * 2**20, 64 * 2**10
 _WARNING_SECONDS = 600
 _FIRST_JITTER = 0.2
 _JITTER = tenacity.wait_random_exponential(multiplier=2 * _FIRST_JITTER, max=8)
@@ -37,13 +39,15 @@ class LiveLane(Lane):
         self._pacer = Pacer(judge.limits, job.share, asyncio.get_running_loop().time)
         self._deadlines = Deadlines(job.timeout_s)
         self._turn = anyio.Lock(fast_acquire=True)
-        self._in_hand = self._in_flight = 0
+        self._bytes_in_hand = self._in_flight = 0
+        self._most_bytes = max(_MOST_BYTES, judge.connections * _BYTES_A_CONNECTION)
+        self._room = anyio.Lock()
         self._landed: anyio.Event | None = None
         self._next_warning = 0.0
 
     @property
     def at_the_gate(self) -> bool:
-        return self._feed.at_the_gate and not self._in_hand
+        return self._feed.at_the_gate and not self._bytes_in_hand
 
     async def _send(self) -> None:
         async with self._transport, anyio.create_task_group() as timer:
@@ -64,19 +68,26 @@ class LiveLane(Lane):
         job, feed = self._job, self._feed
         with self._stoppable() as scope:
             while not self.stopped:
+                if self._bytes_in_hand > self._most_bytes:
+                    await self._wait_for_room()
                 if call := await feed.take():
-                    self._in_hand += 1
+                    self._bytes_in_hand += (size := len(call.body))
                     # Most calls need one attempt, and should not pay for the machinery of retrying.
                     if (wait := await self._attempt(call, scope)) is not None:
                         await anyio.sleep(wait + random.uniform(0, _FIRST_JITTER))
                         await _retrying()(self._attempt, call, scope)
-                    self._in_hand -= 1
+                    self._bytes_in_hand -= size
                 elif feed.empty:
                     break
                 else:
                     if job.budget:
                         job.budget.advance(self.judge.name, int(job.gate.open_to))
                     await job.gate.moved()
+
+    async def _wait_for_room(self) -> None:
+        async with self._room:  # One worker looks, and the others queue behind it.
+            while self._bytes_in_hand > self._most_bytes:
+                await anyio.sleep(0.01)
 
     async def _attempt(self, call: OpenCall, scope: anyio.CancelScope) -> float | None:
         """Send the call once. Gives the least wait before another try, or None if there is none."""
