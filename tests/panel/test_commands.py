@@ -22,6 +22,9 @@ def test_the_demo_recovers_its_planted_shift_and_says_that_it_is_simulated(lab):
         "ci"
     ]
     assert low < planted < high < 0
+    assert "blindpanel view blindpanel-demo/study.toml" in ended.stdout.splitlines()[-1]
+    lab.log = lab.folder / "blindpanel-demo/study.duckdb"
+    assert lab.one("SELECT count(*) FROM labels WHERE rater LIKE '%(simulated)'") == 120
     assert lab.cli("demo", ".").returncode == 2
 
 
