@@ -26,7 +26,7 @@ def edition_of(source: Source) -> int:
 def last_joined(source: Source) -> Joined | None:
     """Who arrived when. It outlasts a spell without `opponents`, so that no game moves after it."""
     if lock := Lock.read(source):
-        return next(filter(None, (design["joined"] for design in reversed(lock.designs))), None)
+        return next((one["joined"] for one in reversed(lock.designs) if one["joined"]), None)
     for log in _logs(source):
         with suppress(NoLogError), Reader(log) as reader:
             for (joined,) in reader.rows("last_joined"):

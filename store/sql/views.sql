@@ -1,5 +1,6 @@
 -- Every view. A writer stores these in the file. A reader lays them over an older log in its own
 -- memory. Those named log_* are private. A public view gains columns only at its end.
+-- A client of DuckDB 1.4 must be able to run them as stored, so they have CASE and never `if`.
 -- {unusable} and {hopeless} stand for the lists in outcomes.py.
 
 CREATE OR REPLACE VIEW log_current AS SELECT * FROM log_plans ORDER BY position DESC LIMIT 1;
@@ -90,9 +91,10 @@ FROM judged;
 CREATE OR REPLACE VIEW arms AS
 SELECT arm, arm_code, identity, provider, self_reference, length,
     coalesce(treatments, list_filter([
-        if(identity, 'identity', NULL), if(provider, 'provider', NULL),
-        if(self_reference, 'self_reference', NULL), if(length, 'length', NULL),
-        if(disclosed AND NOT provider, 'state_provider', NULL), if(disclosed AND NOT identity, 'state_identity', NULL)
+        CASE WHEN identity THEN 'identity' END, CASE WHEN provider THEN 'provider' END,
+        CASE WHEN self_reference THEN 'self_reference' END, CASE WHEN length THEN 'length' END,
+        CASE WHEN disclosed AND NOT provider THEN 'state_provider' END,
+        CASE WHEN disclosed AND NOT identity THEN 'state_identity' END
     ], lambda name: name IS NOT NULL)) AS treatments,
     against
 FROM log_arms JOIN (

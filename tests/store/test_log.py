@@ -116,6 +116,11 @@ def test_a_plain_client_reads_every_view_under_any_name(lab):
     assert counts == [36, 36, 12, 2, 0, 6, 0, 1]
 
 
+def test_no_stored_view_calls_if_which_a_client_of_duckdb_1_4_cannot_run(log):
+    calling = r"SELECT view_name FROM duckdb_views() WHERE NOT internal AND sql ~ '.*\bif\W?\(.*'"
+    assert query(log, calling).rows() == []
+
+
 def test_shedding_the_cache_frees_memory_and_loses_neither_rows_nor_the_limit(tmp_path):
     used = (
         "FROM duckdb_memory() SELECT sum(memory_usage_bytes)/1e6, current_setting('memory_limit')"
