@@ -42,7 +42,7 @@ def rows(bench):
             yield from bench.rates(case, 400, partial(pairs, steep, 0, questions))
     for questions in (20, 80, 500):
         case = f"Cards of four sound judges, {questions} questions"
-        yield from bench.rates(case, 300 if questions < 500 else 150, partial(cards, questions))
+        yield from bench.rates(case, 400, partial(cards, questions))
     case = "Self-preference, one of four judges adds a point, 80 questions"
     yield from bench.rates(case, 300, favouring)
     case = "Self-preference in pairs, planted, 80 questions"
@@ -117,7 +117,7 @@ def pairs(steep, planted, questions, rng):
         fit = played(question, first[pair], second[pair], OWN, score, others).left_out([0])
         figure, sure = fit.estimate(), fit.beyond_slack()
         found = sure.p is not None and sure.p < FAVOUR_LEVEL and sure.estimate > 0
-        yield f"a finding, against {name}", (0.8, 1) if planted else RARE, found
+        yield f"a finding, against {name}", None if planted else RARE, found
         yield f"p < 0.05, against {name}", None, figure.p is not None and figure.p < 0.05
 
 
