@@ -61,6 +61,7 @@ def succeed(*arguments: object) -> None:
 def _command(arguments: list[str], environment: dict[str, str], output, unread: bool) -> None:
     from blindpanel.panel.cli import main
 
+    sys.dont_write_bytecode = True  # On a disk that a drill has filled, it would be cut short.
     os.environ.update(environment)
     os.dup2(output.fileno(), 1)
     os.dup2(output.fileno(), 2)

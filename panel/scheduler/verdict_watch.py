@@ -52,7 +52,7 @@ class VerdictWatch:
         for answer in history.recent:
             if answer["scored"]:
                 self._score(answer["sent"])
-            else:
+            elif answer["criterion"] in self._scored:
                 self._suspects.setdefault(answer["call_id"], answer["sent"])
                 if answer["first"]:
                     self._no_score(answer["response"])
@@ -77,7 +77,7 @@ class VerdictWatch:
         self._last = f"{outcome}: {said!r}"
         if criterion not in self._scored:
             self._missing[criterion] += settled
-            return self.never_scored(criterion)
+            return self.never_scored(criterion) if settled else None
         if outcome is not Outcome.TOO_LONG:
             self._suspects.setdefault(call.call.call_id, sent)
             # A call that is being given a second chance was likely to fail, whatever the judge.

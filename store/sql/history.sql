@@ -1,7 +1,7 @@
 -- What a lane needs to know of its judge's earlier runs. The columns are those of rows.History.
 -- A run that ended on a collapse has dealt with its answers, so `recent` starts after it.
 WITH named AS (
-    SELECT coalesce(n.judge, a.judge) AS judge, call_id, attempt, kind, model, question_id, started, outcome,
+    SELECT coalesce(n.judge, a.judge) AS judge, call_id, attempt, kind, criterion, model, question_id, started, outcome,
         cost_usd, charged_usd, output_tokens
     FROM log_attempts a LEFT JOIN log_judge_names n ON n.run_id = a.run_id AND n.recorded = a.judge
 ), collapsed AS (
@@ -14,7 +14,10 @@ WITH named AS (
         count(cost_usd) AS priced, coalesce(sum(cost_usd), 0) AS cost_usd,
         any_value(ended) IS NOT NULL AND count(*) FILTER (outcome = 'scored' AND kind <> 'probe' AND started > ended) = 0 AS collapsed,
         arg_max(
-            {'call_id': call_id, 'scored': outcome = 'scored', 'first': attempt = 1, 'sent': started, 'response': hash(model, question_id)},
+            {
+                'call_id': call_id, 'criterion': coalesce(criterion, 'overall'), 'response': hash(model, question_id),
+                'sent': started, 'first': attempt = 1, 'scored': outcome = 'scored'
+            },
             started, $recent
         ) FILTER (kind <> 'probe' AND outcome <> 'too_long' AND started > coalesce(ended, 0)) AS recent
     FROM named LEFT JOIN collapsed USING (judge)

@@ -136,7 +136,7 @@ def test_when_the_log_takes_no_more_the_sending_stops_and_the_log_opens(lab):
     lab.answers(600)
     lab.write()
     lab.run(limit=1)
-    child = lab.start("run", "study.toml")
+    child = lab.start("run", "study.toml", env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
     resource.prlimit(child.pid, resource.RLIMIT_FSIZE, (10**6, 10**6))
     assert child.wait() == 4
     assert "Make room" in child.stderr.read()
