@@ -7,7 +7,7 @@ trained on. A judge may see more than it does, so its accuracy is a floor.
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy import linalg, sparse
+from scipy import sparse
 
 from .estimates import LEVEL, Estimate, t_quantile
 from .intervals import level, tie_share
@@ -96,6 +96,6 @@ def _guesses(similar: Matrix, author: Ints, fold: Ints) -> Ints:
         targets /= np.maximum(targets.sum(0), 1)
         known = similar[np.ix_(~held, ~held)]
         known[np.diag_indices_from(known)] += _RIDGE
-        weights = linalg.solve(known, targets - targets.mean(0), assume_a="pos")
+        weights = np.linalg.solve(known, targets - targets.mean(0))
         guesses[held] = (similar[np.ix_(held, ~held)] @ weights).argmax(1)
     return guesses

@@ -169,7 +169,7 @@ def rated(
     def within_model(values: Floats) -> Floats:
         return _centred(values, model)
 
-    standard, centred, even = np.zeros((3, *known.shape))
+    standard, centred, even = (np.zeros(known.shape) for _ in range(3))
     for family, values in enumerate(others[kept].T):
         even[:, family] = within_model(_normal_scores(values))
         values = _centred(values, np.zeros_like(model))
