@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .terminal import say
+from .terminal import say, suggest
 
 _SIMULATED = "The judges are simulated, with a planted effect. No call leaves this machine."
 _LOCAL = (
@@ -51,4 +51,4 @@ def demo(
         )
     study = shlex.quote(str(folder / "study.toml"))
     say(f"\nReport: {page}\nOne prompt, blinded and not: blindpanel show {study} orchid-70b 1")
-    say(f"Read the answers and the judges' reasons in your browser: blindpanel view {study}")
+    suggest("view", folder / "study.toml", why="to read the judges' reasons in your browser")

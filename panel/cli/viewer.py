@@ -1,6 +1,5 @@
 """The commands that serve a local web page: view and label."""
 
-import shlex
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,11 +9,13 @@ from typing import Annotated
 from typer import Option
 
 from .target import Target, existing_log
-from .terminal import say, warn
+from .terminal import say, suggest, warn
 
 _MANY_CALLS = 100_000
 
-Port = Annotated[int, Option(min=0, max=65535, help="The port.", show_default="any free one")]
+Port = Annotated[
+    int, Option(metavar="N", min=0, max=65535, help="The port.", show_default="any free one")
+]
 NoOpen = Annotated[bool, Option("--no-open", help="Only print the address: open no browser.")]
 
 
@@ -38,16 +39,24 @@ def view(
         note = f"Its {calls:,} calls take a while to read. " if calls > _MANY_CALLS else ""
         ready = _announcing(f"{note}The study is at this address.", no_open, study.snapshot.latest)
         viewing_site(study).serve(listener, ready)
+    suggest("label", target, "--rater", "NAME", why="to check the judges yourself", aside=True)
 
 
 def label(
     target: Target,
-    rater: Annotated[str, Option(help="Who is labelling. The same name goes on where it stopped.")],
+    rater: Annotated[
+        str,
+        Option(metavar="NAME", help="Who is labelling. The same name goes on where it stopped."),
+    ],
     questions: Annotated[
-        int | None, Option(min=1, help="How many questions to draw.", show_default="30")
+        int | None,
+        Option(metavar="N", min=1, help="How many questions to draw.", show_default="30"),
     ] = None,
     sheet: Annotated[
-        Path | None, Option(help="Write the sample to this CSV file instead, for anyone to fill.")
+        Path | None,
+        Option(
+            metavar="FILE", help="Write the sample to this CSV file instead, for anyone to fill."
+        ),
     ] = None,
     port: Port = 0,
     no_open: NoOpen = False,
@@ -56,13 +65,12 @@ def label(
     from ..labelling.sample import QUESTIONS
 
     log, questions = existing_log(target), questions or QUESTIONS
-    named = shlex.quote(str(target))
     if sheet:
         from ..labelling.sheet import write_sheet
 
         rows = write_sheet(log, sheet, rater, questions)
-        say(f"Wrote {rows:,} rows to {sheet}. Have its score column filled in, and then:")
-        say(f"blindpanel import {named} {shlex.quote(str(sheet))} --human")
+        say(f"Wrote {rows:,} rows to {sheet}.")
+        suggest("import", target, sheet, "--human", why="when its score column is filled in")
         return
     from ..viewer.labelling import Labelling
     from ..viewer.server import listen
@@ -74,7 +82,8 @@ def label(
 
     with listen(port) as listener:
         work.site().serve(listener, _announcing(f"{progress()} Each is stored at once.", no_open))
-    warn(f"\n{progress()} To set the judges against the labels: blindpanel report {named}")
+    warn(f"\n{progress()}")
+    suggest("report", target, why="to set the judges against the labels", aside=True)
 
 
 def _announcing(
