@@ -96,6 +96,7 @@ def _guesses(similar: Matrix, author: Ints, fold: Ints) -> Ints:
         targets /= np.maximum(targets.sum(0), 1)
         known = similar[np.ix_(~held, ~held)]
         known[np.diag_indices_from(known)] += _RIDGE
-        weights = np.linalg.solve(known, targets - targets.mean(0))
+        centred: Matrix = targets - targets.mean(0)
+        weights = np.linalg.solve(known, centred)
         guesses[held] = (similar[np.ix_(held, ~held)] @ weights).argmax(1)
     return guesses
