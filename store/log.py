@@ -211,7 +211,7 @@ class Log:
         return count
 
     def absorb(self, other: Path, *, planned_only: bool = False) -> int:
-        """Copy the attempts that `other`, of any format, has and this log lacks, and count them."""
+        """Copy what `other`, of any format, has and this log lacks, and count the attempts."""
         with self._mutex:
             before = self.attempts()
             with explaining(other):
@@ -223,6 +223,8 @@ class Log:
                 for table in tables.intersection(_ABSORBED_WHOLE):
                     both = f"FROM {table} UNION BY NAME FROM other.{table}"
                     self._connection.execute(f"INSERT INTO {table} ({both}) EXCEPT FROM {table}")
+                if "log_labels" in tables:
+                    self._connection.execute(sql("absorb_labels"))
             self.execute("DETACH other")
             return self.attempts() - before
 

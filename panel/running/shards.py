@@ -96,16 +96,15 @@ def merge(source: Source) -> Merged:
 
 
 def _unmerged(record: PlanRecord, lock: Lock | None, logs: list[Path]) -> list[Path]:
-    main, merged = record.plan.source.log, dict[str, int]()
+    main, merged = record.plan.source.log, dict[object, float]()
     if logs:
         with suppress(NoLogError), Reader(main) as reader:
-            merged = reader.attempts_by_run()
+            merged = _how_far(reader)
     found: list[Path] = []
     for path in logs:
         with suppress(NoLogError), Reader(path) as reader:  # A kill can leave one that is empty.
             _check_idle(reader)
-            runs = reader.attempts_by_run()
-            if any(count > merged.get(run_id, -1) for run_id, count in runs.items()):
+            if any(far > merged.get(what, -1) for what, far in _how_far(reader).items()):
                 if reader.settings().get("study") != record.digest:
                     raise InputError(
                         f"{path} is a shard of another study, or of this one before it changed. "
@@ -114,6 +113,12 @@ def _unmerged(record: PlanRecord, lock: Lock | None, logs: list[Path]) -> list[P
                 _check_lock(reader, lock)
                 found.append(path)
     return found
+
+
+def _how_far(reader: Reader) -> dict[object, float]:
+    """Each run's attempts, and the time of each label. A log with more of any has news."""
+    far: dict[object, float] = {row[:-1]: row[-1] for row in reader.rows("label_times")}
+    return far | reader.attempts_by_run()
 
 
 def _check_idle(reader: Reader) -> None:

@@ -6,6 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from blindpanel.panel import merge
+from blindpanel.panel.labelling.sample import draw_sample
+from blindpanel.store.labels import append_labels
 from blindpanel.store.log import Log
 
 SCORES = "SELECT call_id, send_index, score FROM scores ORDER BY call_id"
@@ -25,6 +28,18 @@ def test_three_shards_merged_give_the_scores_of_one_run_with_no_call_sent_twice(
     assert lab.one("SELECT count(DISTINCT (model, question_id, run_id)) FROM calls") == 20
     lab.run()
     assert len(lab.sent()) == 240
+
+
+def test_labels_come_with_their_shard_and_a_raters_latest_counts(lab):
+    lab.write("a")
+    lab.run(shard="1/2")
+    shard = lab.folder / "study.shard-1-of-2.duckdb"
+    merge(lab.study)
+    item = draw_sample(shard)[0]
+    append_labels(shard, [item.label(*said) for said in [("a", "1"), ("a", "2"), ("b", "3")]])
+    append_labels(lab.log, [item.label("b", "4")])
+    merge(lab.study)
+    assert lab.sql("SELECT rater, score FROM labels ORDER BY 1") == [("a", 2), ("b", 4)]
 
 
 def test_nothing_is_paid_twice_between_a_trial_the_shards_and_a_whole_run(lab):
