@@ -13,19 +13,26 @@ _LONGEST = 30_000
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(
     ["link", "image", "autolink", "reference", "entity", "escape"]
 )
+_LAYOUT = re.compile(r"[\s|:+*_#>`~=.)\\-]+")  # All that may mark out a block.
 _OPERAND = re.compile(r"[A-Za-z0-9)\]}]")
 
 
 def prose(text: str, plain: bool = False) -> Markup:
     if not plain and len(text) <= _LONGEST:
         tokens = _MARKDOWN.parse(text)
-        # At its limit of nesting the parser drops the rest of the text.
-        if all(token.level < _MARKDOWN.options["maxNesting"] - 2 for token in tokens):
+        if _keep_all(tokens, text):
             for token in tokens:
                 _adjust(token)
             html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
             return Markup('<div class="prose" dir="auto">{}</div>').format(Markup(html))
     return Markup('<div class="prose plain" dir="auto">{}</div>').format(text)
+
+
+def _keep_all(tokens: list[Token], text: str) -> bool:
+    """The parser drops a row's surplus cells, what is nested too deep, and all that follows the
+    language on a fence's first line."""
+    kept = "".join(token.content + token.info.strip().partition(" ")[0] for token in tokens)
+    return len(_LAYOUT.sub("", kept)) >= len(_LAYOUT.sub("", text))
 
 
 def _adjust(token: Token) -> None:

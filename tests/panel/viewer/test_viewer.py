@@ -203,6 +203,9 @@ def test_a_long_read_gives_way_to_a_writer(lab):
         ("[1]: http://127.0.0.1/source", "[1]: http://127.0.0.1/source"),
         ("# Title\n**bold** and *2*3*4*", "Title bold and *2*3*4*"),
         (">" * 200 + " deep", ">" * 200 + " deep"),
+        ("a | b\n-|-\nabs | |x| is 2", "a | b -|- abs | |x| is 2"),
+        ("```sh rm -r x\n```", "```sh rm -r x ```"),
+        ("a | b\n:-|-\nc | d\n\n10) e\n```py\nf\n```", "a b c d e f"),
     ],
 )
 def test_markdown_loses_nothing_that_has_a_meaning(text, shown):
