@@ -19,6 +19,7 @@ LABEL = (*UNIT, "rater", "score", "choice", "note", "sampled")
 DETAILS = ("category", "question", "answer", "model_family", "shown")
 RECORDED = ("call_id", "judge", *ANSWER, "opponent", "side", "repeat")
 
+_TABLED = ("call_id", *CELL, "repeat", "score", "choice")
 _TYPES = {"turn": pl.Int32, "repeat": pl.Int32, "score": pl.Float64, "sampled": pl.Boolean}
 
 
@@ -33,35 +34,11 @@ class Contents:
 
     settings: dict[str, Any] = field(default_factory=dict[str, Any])
     labels: pl.DataFrame = field(default_factory=lambda: frame_of(LABEL))
-    digests: pl.DataFrame = field(
-        default_factory=lambda: frame_of(
-            (
-                *ANSWER,
-                "digest",
-            )
-        )
-    )
-    responses: pl.DataFrame = field(
-        default_factory=lambda: frame_of(
-            (
-                *ANSWER,
-                *DETAILS,
-            )
-        )
-    )
+    digests: pl.DataFrame = field(default_factory=lambda: frame_of((*ANSWER, "digest")))
+    responses: pl.DataFrame = field(default_factory=lambda: frame_of((*ANSWER, *DETAILS)))
     recorded: pl.DataFrame = field(default_factory=lambda: frame_of(RECORDED))
     """The calls that came from FastChat, each with its reply."""
-    tabled: pl.DataFrame = field(
-        default_factory=lambda: frame_of(
-            (
-                "call_id",
-                *CELL,
-                "repeat",
-                "score",
-                "choice",
-            )
-        )
-    )
+    tabled: pl.DataFrame = field(default_factory=lambda: frame_of(_TABLED))
     """The calls that came from tables."""
 
     @classmethod

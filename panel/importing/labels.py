@@ -57,7 +57,8 @@ def additions(
         )
     )
     replaced = new.filter(~pl.col("same"), pl.col("score_held").is_not_null())
-    notes = list(_notes(given.filter(given.select(_OWN).is_duplicated()), replaced))
+    differing = given.unique([*_OWN, "score"])
+    notes = list(_notes(differing.filter(differing.select(_OWN).is_duplicated()), replaced))
     return Additions(
         list(map(Label._make, rows.select(Label._fields).iter_rows())), new.height, notes
     )

@@ -24,7 +24,7 @@ from .plan import ARM, ImportedPlan
 from .responses import described
 from .result import Imported
 from .sources import Sources
-from .verdicts import merge, numbered, verdict_rows
+from .verdicts import merge, numbered, unstored
 
 _ROWS_A_COMMIT = 2000
 
@@ -74,8 +74,7 @@ def add_all(
         attempts = recordings.attempts(run_id, scale, plan.families)
         while some := list(islice(attempts, _ROWS_A_COMMIT)):
             log.append(some)
-        stored = [call_id for (call_id,) in log.named("imported_verdicts")]
-        log.append_verdicts(verdict_rows(merged.calls.filter(~pl.col("call_id").is_in(stored))))
+        log.append_verdicts(unstored(merged.calls, held.tabled))
         notes = [*plan.notes(), *_conflicts(log)]
         planned = plan.rows(notes)
         log.adopt(planned)

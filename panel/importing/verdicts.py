@@ -2,8 +2,8 @@
 
 Equal rows of one import are repeats, numbered in order. Rows that the log holds already change
 nothing, in whatever order they come. Any others take the place of the repeats with their numbers,
-so a table that was mended or has grown can be imported again. A call's id holds its verdict, so
-the verdict that was replaced stays in the log, and only leaves the plan.
+so a table that was mended or has grown can be imported again. The log keeps every verdict that a
+call was given, and counts the latest.
 """
 
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def merge(held: pl.DataFrame, given: pl.DataFrame) -> Merged:
     new = _anti(changed, held, (*_VERDICT, "repeat"))
     replaced = held.drop_nulls("score").join(new, _REPEAT, how="semi", nulls_equal=True)
     calls = pl.concat([_anti(held, new, _REPEAT), new])
-    ids = [digest(*row).hex()[:32] for row in calls.iter_rows()]
+    ids = [digest(*row).hex()[:32] for row in calls.select(_REPEAT).iter_rows()]
     calls = calls.with_columns(call_id=pl.Series(ids, dtype=pl.String))
     return Merged(calls, new.height, list(_notes(replaced)))
 
@@ -54,8 +54,10 @@ def numbered(recorded: pl.DataFrame, tabled: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def verdict_rows(calls: pl.DataFrame) -> Iterator[VerdictRow]:
-    for call_id, score, choice in calls.select("call_id", "score", "choice").iter_rows():
+def unstored(calls: pl.DataFrame, held: pl.DataFrame) -> Iterator[VerdictRow]:
+    """The verdicts of calls that are new, mended, or turned round to face a new baseline."""
+    columns = ("call_id", "score", "choice")
+    for call_id, score, choice in _anti(calls.select(columns), held, columns).iter_rows():
         outcome = Outcome.NO_VERDICT if score is None else Outcome.SCORED
         yield VerdictRow(call_id, outcome.value, score, choice)
 

@@ -19,7 +19,7 @@ from blindpanel.store import query
 from blindpanel.store.reader import stored_settings
 from blindpanel.transforms import InputError
 from blindpanel.transforms.judgments import read_judgments, scored
-from blindpanel.transforms.scales import Range
+from blindpanel.transforms.scales import Choices, Range
 
 PAGE = (Path(__file__).parents[2] / "docs/importing.md").read_text()
 CLEAN = "question_id,model,rater,score\n1,old,j,3.5\n1,new,j,5\n2,old,j,\n"
@@ -122,6 +122,29 @@ def test_the_same_rows_add_nothing_in_any_form_and_mended_ones_take_over(tmp_pat
     assert "1 of the log's verdicts were replaced" in mended.notes[0]
     found = rows(log, "SELECT question_id, repeat, score FROM scores ORDER BY ALL")
     assert found == [("007", 1, 5), ("007", 2, 4), ("007", 3, 3), ("8", 1, 2)]
+
+
+def test_a_mended_verdict_keeps_its_call_and_can_be_mended_back(log):
+    calls = set()
+    for score in (2, 4, None, 2):
+        import_verdicts(log, [{"id": 1, "model": "m", "score": score}], scale=(1, 5))
+        [(call_id, found)] = rows(log, "SELECT call_id, score FROM scores")
+        calls.add(call_id)
+        assert (found, len(calls)) == (score, 1)
+
+
+def test_peoples_column_beside_the_judges_is_one_persons_own_verdict(tmp_path, log):
+    text = (
+        "id,model_a,model_b,judge,winner,human_label\n1,m,n,j,model_a,model_b\n1,m,n,k,tie,model_b"
+    )
+    done = import_verdicts(log, saved(tmp_path, text), human=True)
+    assert (rows(log, "SELECT rater, score FROM labels"), done.notes) == ([("table", 0)], ())
+
+
+def test_a_choice_is_not_taken_for_an_empty_cell():
+    given = [{"id": 1, "criterion": "harm", "score": score} for score in ("None", "NA")]
+    harm = {"harm": Choices({"none": 1, "some": 0})}
+    assert scored(read_judgments(given, "", human=True), harm).frame["score"].to_list() == [1, None]
 
 
 def test_criteria_keep_their_own_scales_and_siblings_share_a_vote(log):

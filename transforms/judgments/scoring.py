@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from ..scales import Scale
-from .table import Judgments
+from .table import EMPTY, Judgments
 
 _YES, _NO = ("pass", "true", "yes"), ("fail", "false", "no")
 # On a scale that stops short of this, a comma cannot be separating thousands.
@@ -28,7 +28,8 @@ def scored(judgments: Judgments, scales: Mapping[str, Scale]) -> Judgments:
     frame = judgments.frame.join(
         readings, ["criterion", "score"], how="left", maintain_order="left"
     )
-    bad = frame.filter(pl.col("score").is_not_null(), pl.col("number").is_null())
+    # The scale is asked first, since "none" or "n/a" may be one of its choices.
+    bad = frame.filter(pl.col("number").is_null(), ~pl.col("score").str.to_lowercase().is_in(EMPTY))
     if not bad.is_empty():
         takes = allowed(scales[bad["criterion"][0]]).replace("{", "{{").replace("}", "}}")
         judgments.refuse(

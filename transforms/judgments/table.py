@@ -44,7 +44,7 @@ _NAMES = (
 )
 _TEXTS = ("note", "prompt", "response", "opponent_response")
 # How R, pandas, databases and spreadsheets write an empty cell.
-_EMPTY = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
+EMPTY = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
 _KINDS = {"human": True, "person": True, "judge": False, "llm": False}
 _FIRST, _SECOND = ("model", "modela", "model1", "a"), ("opponent", "modelb", "model2", "b")
 _TIE = "^(tie|draw$|equal$|bothbad$)"
@@ -55,8 +55,8 @@ class Judgments:
     """One source's rows. Every column of `LAYOUT` is in `frame`, null where the source has none.
 
     `turn` is a number, `human` and `sampled` are flags, and `shown_first` is the model's side, A
-    or B. `score` is still text, since only the log knows the scale; a winner has become the text of
-    1, 0.5 or 0.
+    or B. `score` is still text, even if it is NA, since only the log knows the scale; a winner has
+    become the text of 1, 0.5 or 0.
     """
 
     table: Table
@@ -84,8 +84,8 @@ def judgments_of(
     frame = frame.with_columns(
         pl.col(*_NAMES, "turn").str.strip_chars().str.normalize("NFC").replace("", None)
     ).with_columns(
-        pl.when(~pl.col(name).str.to_lowercase().is_in(_EMPTY)).then(name)
-        for name in ("score", "winner", "shown_first", "opponent", "rater_family", "model_family")
+        pl.when(~pl.col(name).str.to_lowercase().is_in(EMPTY)).then(name)
+        for name in ("winner", "shown_first", "opponent", "rater_family", "model_family")
     )
     frame = frame.filter(pl.any_horizontal(pl.col(*_NAMES, "prompt").is_not_null()))
     if frame.is_empty():
@@ -108,7 +108,7 @@ def _chosen_columns(table: Table, human: bool) -> tuple[pl.DataFrame, list[str]]
     frame, notes = table.frame, list[str]()
     if "human_score" in frame.columns:
         if human:
-            frame = frame.with_columns(score="human_score")
+            frame = _people_beside_a_judge(table, frame)
         else:
             said = f"{table.source}: {table.recognised['human_score']!r} looks like people's labels"
             if not {"score", "winner"} & set(frame.columns):
@@ -130,6 +130,14 @@ def _chosen_columns(table: Table, human: bool) -> tuple[pl.DataFrame, list[str]]
     ):
         frame = frame.drop("question_id")
     return frame, notes
+
+
+def _people_beside_a_judge(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
+    """The people's column in place of the judge's verdict, and not under the judge's name."""
+    judged = {"score", "winner"} & set(frame.columns)
+    if judged and plain(table.recognised.get("rater", "")) != "annotator":
+        frame = frame.drop("rater", strict=False)
+    return frame.with_columns(pl.col("human_score").alias(name) for name in judged or ["score"])
 
 
 def _check(table: Table) -> None:

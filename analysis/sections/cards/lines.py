@@ -71,6 +71,8 @@ class Lines:
         """Cost and speed, which belong to the runs and not to the scores."""
         calls = self._calls.get(judge)
         cost, speed = ("cost", "Cost"), ("speed", "Speed")
+        if self.data.settings.imported:
+            return [_untested(*line, "Its verdicts were imported.") for line in (cost, speed)]
         if calls is None or not calls["scored"]:
             return [_untested(*line, "The log has no scored call of it.") for line in (cost, speed)]
         paid = _untested(*cost, "Its price is not known for every call.")
