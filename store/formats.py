@@ -13,6 +13,8 @@ FORMAT_VERSION = 2
 
 Connection = duckdb.DuckDBPyConnection
 
+# SHOW TABLES takes five times as long, and every reader asks this.
+_TABLES = "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()"
 _COLUMNS = """
     SELECT table_name, column_name, data_type FROM duckdb_columns()
     SEMI JOIN duckdb_tables() USING (database_name, schema_name, table_name)
@@ -31,7 +33,7 @@ def sql(name: str) -> str:
 
 def stored_version(connection: Connection, path: Path) -> int:
     """The format of the log in use, or 0 if the file has no table yet."""
-    tables = {name for (name,) in connection.execute("SHOW TABLES").fetchall()}
+    tables = {name for (name,) in connection.execute(_TABLES).fetchall()}
     if not tables:
         return 0
     if "log_format" not in tables:

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import io
 import json
 import os
@@ -14,6 +15,14 @@ from blindpanel.panel import run
 from blindpanel.panel.cli import main
 from blindpanel.panel.simulator import Behaviour, Simulator
 from blindpanel.store import query
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # As `blindpanel run` does.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Spares every collection a walk over the providers' SDKs and the other libraries.
 
 
 @pytest.fixture(scope="session")
@@ -128,6 +137,22 @@ def lab(tmp_path):
         made = Lab(tmp_path, server)
         made.cleanup = cleanup
         yield made
+
+
+@pytest.fixture(autouse=True)
+def print_figures(monkeypatch):
+    """Reports leave out figures/, which takes most of their time, until a test calls this."""
+    from blindpanel.analysis.report import charts, page
+
+    def print_figures(saved=True):
+        monkeypatch.setattr(page, "chart", charts.chart)
+        if saved:
+            monkeypatch.setattr(page, "save", save)
+
+    save = page.save
+    monkeypatch.setattr(page, "chart", lambda _: None)
+    monkeypatch.setattr(page, "save", lambda *_: None)
+    return print_figures
 
 
 @pytest.fixture(autouse=True)

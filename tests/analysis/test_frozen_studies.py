@@ -8,10 +8,7 @@ LICENCE = {"terms": "Ours", "source": "here", "read": "2026-12-25", "permits": [
 
 
 @pytest.fixture
-def reported(lab, monkeypatch):
-    monkeypatch.setattr("blindpanel.analysis.report.page.chart", lambda plot: None)
-    monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
-
+def reported(lab):
     def reported():
         done = lab.cli("report", "study.toml")
         assert done.returncode == 0, done.stderr

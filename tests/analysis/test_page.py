@@ -37,8 +37,9 @@ def results(log_with, scores_of, noisy):
     )
 
 
-def test_in_a_browser_markup_stays_text_and_nothing_is_fetched(results, tmp_path):
+def test_in_a_browser_markup_stays_text_and_nothing_is_fetched(results, tmp_path, print_figures):
     chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    print_figures()
     figures = tmp_path / "figures"
     figures.mkdir()
     (figures / "cues.png").write_text("from an earlier report")

@@ -27,13 +27,10 @@ LOCK = {
 
 
 @pytest.fixture
-def report(log_with, tmp_path, monkeypatch):
-    """Writes a report. Its charts are never saved, and drawn only on request, as both are slow."""
-    monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
-
+def report(log_with, tmp_path, print_figures):
     def report(scores, partial=False, drawn=False, **more):
-        if not drawn:
-            monkeypatch.setattr("blindpanel.analysis.report.page.chart", lambda plot: None)
+        if drawn:
+            print_figures(saved=False)
         results = analyse(log_with(scores, **more), partial=partial)
         page = results.write(tmp_path).read_text()
         text = (tmp_path / "results.json").read_text()
@@ -232,8 +229,6 @@ def test_several_criteria_open_side_by_side_and_each_has_its_own_figures(three):
 def test_a_report_replaces_only_its_own_and_only_when_it_is_whole(
     log_with, scores_of, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("blindpanel.analysis.report.page.chart", lambda plot: None)
-    monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
     one, folder = analyse(log_with(scores_of(kind="official"), name="a/b")), tmp_path / "report"
     first = one.write(folder).read_text()
     (folder / "mine.txt").write_text("notes")

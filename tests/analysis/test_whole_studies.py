@@ -20,10 +20,8 @@ def imported(folder, *files):
 
 
 @pytest.fixture
-def reported(lab, monkeypatch):
-    """Runs `blindpanel report`, and gives results.json and the summary. It saves no chart."""
-    monkeypatch.setattr("blindpanel.analysis.report.page.save", lambda *_: None)
-    monkeypatch.setattr("blindpanel.analysis.report.page.chart", lambda plot: None)
+def reported(lab):
+    """Runs `blindpanel report`, and gives results.json and the summary."""
 
     def reported(target):
         done = lab.cli("report", target)

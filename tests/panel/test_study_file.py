@@ -98,7 +98,10 @@ def test_a_broken_answer_line_is_named(lab):
 def test_an_unknown_slot_in_a_rubric_is_named(lab):
     (lab.folder / "rubric.toml").write_text('template = "{question} {anwser}"')
     lab.write(benchmark={"rubric": "rubric.toml"})
-    assert "{anwser} is not a slot, or a column that judges may see. Did you mean 'answer'" in refusal(lab)
+    assert (
+        "{anwser} is not a slot, or a column that judges may see. Did you mean 'answer'"
+        in refusal(lab)
+    )
 
 
 def test_a_study_file_that_is_not_utf8_is_refused(lab):
