@@ -6,6 +6,7 @@ from pathlib import Path
 
 import tenacity
 
+from .errors import NoLogError
 from .log import Log, SecondWriterError
 from .reader import tell_holder
 from .rows import Label
@@ -23,6 +24,8 @@ def answer_digest(answer: str | None) -> str | None:
     reraise=True,
 )
 def append_labels(path: Path, labels: Sequence[Label]) -> None:
+    if not path.is_file():  # A new log would be made in its place, where they count for nothing.
+        raise NoLogError(f"{path} has been moved or deleted. Put it back.")
     if not tell_holder(path, {"labels": [list(label) for label in labels]}):
         with Log(path) as log:
             log.append_labels(labels)

@@ -58,6 +58,15 @@ def draw_sample(target: Target, questions: int = QUESTIONS) -> list[Item]:
     return [texts.item(unit, criteria[unit.criterion]) for unit in units]
 
 
+def known_rater(target: Target, typed: str) -> str:
+    """The name as the log spells it, so that Ana does not agree with ana as a second person."""
+    typed = rater_name(typed)
+    with Reader(target) as reader:
+        raters = sorted(rater for (rater,) in reader.rows("label_raters"))
+    alike = [rater for rater in raters if rater.casefold() == typed.casefold()]
+    return alike[0] if alike and typed not in alike else typed
+
+
 def labels_given(target: Target, rater: str) -> dict[str, Given]:
     """The rater's labels that count now, by item id."""
     with Reader(target) as reader:

@@ -12,8 +12,8 @@ from ...store.reader import Target
 from ...transforms.errors import InputError
 from ...transforms.judgments import Judgments, allowed, scored
 from ...transforms.spreadsheet import csv_text
-from .items import PREFERENCES, Given, Item, Unit, rater_name
-from .sample import QUESTIONS, draw_sample, labels_given
+from .items import PREFERENCES, Given, Item, Unit
+from .sample import QUESTIONS, draw_sample, known_rater, labels_given
 
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest over the rows below.
 _CELL_UNITS = 32_000
@@ -24,7 +24,8 @@ def write_sheet(target: Target, path: Path, rater: str, questions: int = QUESTIO
     """Write the sample, with the labels that the rater has given so far, and count its rows."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"{path}: a sheet is a CSV file. End its name in .csv.")
-    rater, given = rater_name(rater), labels_given(target, rater)
+    rater = known_rater(target, rater)
+    given = labels_given(target, rater)
     rows = [_row(item, rater, given.get(item.id)) for item in draw_sample(target, questions)]
     frame = pl.DataFrame(rows, infer_schema_length=None).cast(pl.String)
     kept = [c for c in frame if c.count() or c.name in ("score", "note")]

@@ -8,8 +8,8 @@ from ...store.errors import LogError
 from ...store.giving_way import politely
 from ...store.labels import append_labels
 from ...transforms.errors import InputError
-from ..labelling.items import Given, Item, rater_name
-from ..labelling.sample import draw_sample, labels_given
+from ..labelling.items import Given, Item
+from ..labelling.sample import draw_sample, known_rater, labels_given
 from .addresses import Address
 from .rendering import render
 from .server import Html, Redirect, Site
@@ -21,12 +21,12 @@ class Labelling:
     """One rater's way through the sample. The log holds all that a later session needs."""
 
     def __init__(self, log: Path, rater: str, questions: int) -> None:
-        self._log, self.rater = log, rater_name(rater)
+        self._log, self.rater = log, politely(lambda: known_rater(log, rater))
         self.items = politely(lambda: draw_sample(log, questions))
         if not self.items:
             raise InputError(f"{log} holds no answer to label.")
         self._places = {item.id: place for place, item in enumerate(self.items)}
-        stored = politely(lambda: labels_given(log, rater))
+        stored = politely(lambda: labels_given(log, self.rater))
         # In the order in which they were given, so that undo takes back the last. Those of earlier
         # sessions are taken to have come in the sample's order.
         self.given = {item.id: stored[item.id] for item in self.items if item.id in stored}

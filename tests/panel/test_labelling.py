@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from blindpanel.panel import import_verdicts
-from blindpanel.panel.labelling.sample import draw_sample, labels_given
+from blindpanel.panel.labelling.sample import draw_sample, known_rater, labels_given
 from blindpanel.panel.labelling.sheet import write_sheet
 from blindpanel.store import query
+from blindpanel.store.errors import LogError
 from blindpanel.store.labels import append_labels
 from blindpanel.store.log import Log
 from blindpanel.transforms import InputError
@@ -53,8 +54,12 @@ def test_a_sample_is_whole_questions_blinded_and_grows_at_its_end(lab):
     append_labels(lab.log, [item.label("ana", "7", "Fine."), small[1].label("ana", "2")])
     append_labels(lab.log, [small[1].label("ana", None)])
     assert labels_given(lab.study, "ana") == {item.id: ("7", "Fine.")}
+    assert known_rater(lab.study, " Ana") == "ana"
     with pytest.raises(InputError, match="from 1 to 10"):
         item.label("ana", "11")
+    lab.log.unlink()
+    with pytest.raises(LogError, match="moved or deleted"):
+        append_labels(lab.log, [item.label("ana", "7")])
 
 
 def test_a_sheet_names_no_model_and_comes_back_sorted_renamed_and_saved_otherwise(lab):
