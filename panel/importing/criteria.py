@@ -60,10 +60,10 @@ def with_criteria(source: Judgments, held: Contents) -> Judgments:
     if not source.frame["criterion"].null_count():
         names = source.frame["criterion"].unique(maintain_order=True)
         if held.is_study and (unknown := [name for name in names if name not in known]):
-            advice = suggestion(unknown[0], known).replace("{", "{{").replace("}", "}}")
             source.refuse(
                 source.frame.filter(criterion=unknown[0]),
-                f"the study has no criterion {{criterion!r}}. {advice}",
+                "the study has no criterion {criterion!r}. {advice}",
+                advice=suggestion(unknown[0], known),
             )
         return source
     if len(known) > 1:

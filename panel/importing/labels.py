@@ -80,8 +80,10 @@ def of_the_study(source: Judgments, held: Contents, answers: pl.DataFrame) -> Ju
     for column in ("model", "opponent"):
         strangers = frame.filter(~pl.col(column).is_in(models))
         if strangers.height:
-            advice = suggestion(strangers[column][0], models).replace("{", "{{").replace("}", "}}")
-            source.refuse(strangers, f"the study has no model {{{column}!r}}. {advice}")
+            advice = suggestion(strangers[column][0], models)
+            source.refuse(
+                strangers, f"the study has no model {{{column}!r}}. {{advice}}", advice=advice
+            )
     stored = oriented(frame, held.baseline)
     source.refuse(
         stored.join(known, ANSWER, how="anti", maintain_order="left"),

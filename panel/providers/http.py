@@ -106,6 +106,7 @@ class Http:
             cookie_jar=aiohttp.DummyCookieJar(),
             proxy=self._proxy,
         )
+        # A prepared request has no proxy, no deadline and no header that changes.
         always_the_same = not (self._proxy or self._timeout_s or self.endpoint.credentials)
         self._prepared = PreparedPost(self._session, self._url) if always_the_same else None
         return self

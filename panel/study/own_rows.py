@@ -11,6 +11,7 @@ import orjson
 import polars as pl
 
 from ...store.reader import Reader, record_look
+from ...store.rows import OVERALL
 from ...transforms.editions import FIRST
 from ...transforms.errors import InputError, suggestion
 from ...transforms.readers import is_table, read_benchmark
@@ -78,7 +79,7 @@ def _read_log(log: Path, arm: str | None, partial: bool) -> Logged:
         record_look(log)
     return Logged(
         settings.get("edition", FIRST),
-        [criterion["name"] for criterion in settings.get("criteria", [{"name": "overall"}])],
+        [criterion["name"] for criterion in settings.get("criteria", [{"name": OVERALL}])],
         {((model, id_, turn), name): score for model, id_, turn, name, score in scores},
         {
             (model, id_, turn): (question, answer, orjson.loads(shown or "{}"))

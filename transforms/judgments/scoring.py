@@ -31,11 +31,11 @@ def scored(judgments: Judgments, scales: Mapping[str, Scale]) -> Judgments:
     # The scale is asked first, since "none" or "n/a" may be one of its choices.
     bad = frame.filter(pl.col("number").is_null(), ~pl.col("score").str.to_lowercase().is_in(EMPTY))
     if not bad.is_empty():
-        takes = allowed(scales[bad["criterion"][0]]).replace("{", "{{").replace("}", "}}")
         judgments.refuse(
             bad,
-            f"the score is {{score!r}}, and {{criterion}} takes {takes}. Mend the cell, or "
+            "the score is {score!r}, and {criterion} takes {takes}. Mend the cell, or "
             "leave it empty for a missing verdict.",
+            takes=allowed(scales[bad["criterion"][0]]),
         )
     return replace(judgments, frame=frame.with_columns(score="number").drop("number"))
 

@@ -1,6 +1,5 @@
 """A table of verdicts: one row for each rater's verdict on a response, or on a pair of them."""
 
-import hashlib
 from dataclasses import dataclass
 from itertools import product
 
@@ -8,6 +7,7 @@ import polars as pl
 
 from ..errors import InputError
 from ..readers.reading import MAX_TURNS
+from ..readers.table import prompt_id
 from ..tables import POSITION, Layout, Table, plain
 
 _PEOPLE = ("human", "expert", "annotator", "manual", "my")
@@ -69,9 +69,12 @@ class Judgments:
     def is_sheet(self) -> bool:
         return "sheet_row" in self.table.frame.columns
 
-    def refuse(self, bad: pl.DataFrame, complaint: str) -> None:
-        """Raise for the first row of `bad`, if any. `complaint` may hold its columns in braces."""
-        _refuse(self.table, bad, complaint)
+    def refuse(self, bad: pl.DataFrame, complaint: str, **words: str) -> None:
+        """Raise for the first row of `bad`, if any.
+
+        `complaint` may hold that row's columns in braces, and `words`, which may be the user's.
+        """
+        _refuse(self.table, bad, complaint, **words)
 
 
 def judgments_of(
@@ -150,10 +153,10 @@ def _check(table: Table) -> None:
 
 def _ids_from_prompts(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
     """The ids that a study gives to a file of answers that has none."""
-    prompt = pl.col("prompt").str.strip_chars().str.normalize("NFC").fill_null("")
+    prompt = pl.col("prompt").str.strip_chars().fill_null("")
     _refuse(table, frame.filter(prompt == ""), "the prompt is blank. Fill it in, or give ids.")
     prompts = frame.select(prompt.unique()).to_series()
-    ids = [hashlib.sha256(text.encode()).hexdigest()[:12] for text in prompts]
+    ids = list(map(prompt_id, prompts))
     return frame.with_columns(question_id=prompt.replace_strict(prompts, ids))
 
 
@@ -234,8 +237,8 @@ def _plain(column: str) -> pl.Expr:
     return pl.col(column).str.to_lowercase().str.replace_all(r"[\W_]+", "")
 
 
-def _refuse(table: Table, bad: pl.DataFrame, complaint: str) -> None:
+def _refuse(table: Table, bad: pl.DataFrame, complaint: str, **words: str) -> None:
     if not bad.is_empty():
-        row = bad.head(1).with_columns(pl.col(pl.String).str.head(80)).row(0, named=True)
+        row = bad.head(1).with_columns(pl.col(pl.String).str.head(80)).row(0, named=True) | words
         more = f" {len(bad):,} rows are like this." if len(bad) > 1 else ""
         raise InputError(f"{table.place(row[POSITION])}: {complaint.format_map(row)}{more}")

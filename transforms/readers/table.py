@@ -265,7 +265,7 @@ class _Table:
             )
         elif at is not None:
             return list(map(cache(_label), self._filled(at, "question_id")))
-        return list(map(cache(_prompt_id), prompts))
+        return list(map(cache(prompt_id), prompts))
 
     def _ids_number_the_rows(self, at: int, side: Side, prompts: Sequence[str]) -> bool:
         """A bare `id` often numbers the rows, and would give each model questions of its own."""
@@ -315,7 +315,7 @@ def _label(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def _prompt_id(prompt: str) -> str:
+def prompt_id(prompt: str) -> str:
     """The same in every file and row order, which a row number would not be."""
     return hashlib.sha256(_label(prompt).encode()).hexdigest()[:12]
 
