@@ -39,6 +39,8 @@ def real_replies() -> list[str]:
 
 def write_answers(folder: Path, count: int, characters: int) -> Path:
     """One model's answers of that length, each made of sentences drawn from real ones."""
+    if (path := folder / f"{count}-answers.jsonl").exists():
+        return path
     files = sorted((data() / "mt_bench" / "model_answer").glob("*.jsonl"))
     rows = [json.loads(line) for file in files for line in file.read_text().splitlines()]
     sentences = [
@@ -47,7 +49,7 @@ def write_answers(folder: Path, count: int, characters: int) -> Path:
         for s in row["choices"][0]["turns"][0].split(". ")
         if len(s) < 400 and s.isascii()
     ]
-    draw, path = random.Random(0).choices, folder / f"{count}-answers.jsonl"
+    draw = random.Random(0).choices
     with path.open("w") as file:
         for number in range(count):
             answer = ". ".join(draw(sentences, k=characters // 50))[:characters]

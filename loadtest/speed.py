@@ -111,14 +111,16 @@ def margins(small: Trial, large: Trial) -> tuple[float, float, float, float]:
     return 1000 * (b.cpu - a.cpu) / calls, calls / (b.seconds - a.seconds), b.peak_mb, stored
 
 
-def compare(shape: str, clients: dict[str, Callable[[Path], Trial]], url: str, count: int) -> None:
+def compare(
+    shape: str,
+    clients: dict[str, Callable[[Path], Trial]],
+    study: Callable[[bool], Path],
+    count: int,
+) -> None:
     rounds: dict[str, list] = {name: [] for name in clients}
     for _ in range(count):
         for name, client in clients.items():
-            with tempfile.TemporaryDirectory() as scratch:
-                trials = [
-                    client(SHAPES[shape](Path(scratch), url, large)) for large in (False, True)
-                ]
+            trials = [client(study(large)) for large in (False, True)]
             rounds[name].append(margins(*trials))
             print(f"{shape}, {name}: {rounds[name][-1][0]:.3f} ms a call", file=sys.stderr)
     print(f"\n| {shape} | CPU ms a call | To the floor | Calls a second | Peak MB | Bytes a call |")
@@ -152,7 +154,9 @@ def main() -> None:
             if (python := options.peers / name / "bin" / "python").exists():
                 clients[name] = partial(theirs, name, python)
         for shape in options.shapes:
-            compare(shape, clients, server.url, options.rounds)
+            compare(
+                shape, clients, partial(SHAPES[shape], Path(scratch), server.url), options.rounds
+            )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ once. It still pools the connections, speaks TLS and parses the replies.
 
 import asyncio
 from collections.abc import Mapping
+from weakref import WeakSet
 
 import aiohttp
 from aiohttp.http import HttpProcessingError
@@ -21,6 +22,7 @@ class PreparedPost:
     def __init__(self, session: aiohttp.ClientSession, url: URL) -> None:
         assert session.connector
         self._connector, self._timeout = session.connector, session.timeout
+        self._with_parser = WeakSet[object]()
         headers = {**session.headers, "Content-Type": "application/json"}
         loop = asyncio.get_running_loop()
         self._request = aiohttp.ClientRequest("POST", url, headers=headers, loop=loop)
@@ -40,7 +42,9 @@ class PreparedPost:
             protocol, transport = connection.protocol, connection.transport
             if protocol is None or transport is None or transport.is_closing():
                 raise aiohttp.ServerDisconnectedError
-            protocol.set_response_params(read_until_eof=True)
+            if protocol not in self._with_parser:
+                protocol.set_response_params(read_until_eof=True)
+                self._with_parser.add(protocol)
             transport.write(b"%b%d\r\n\r\n%b" % (self._head, len(body), body))
             message, stream = await protocol.read()
             while message.code < _FIRST_FINAL and message.code != _SWITCHING:
@@ -60,7 +64,7 @@ async def read_at_most(stream: aiohttp.StreamReader, most: int) -> bytes | None:
     """None if there are more bytes than that."""
     chunks, size = list[bytes](), 0
     while not stream.at_eof():
-        chunks.append(await stream.readany())
+        chunks.append(stream.read_nowait() or await stream.readany())
         if (size := size + len(chunks[-1])) > most:
             return None
     return b"".join(chunks)

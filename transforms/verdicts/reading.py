@@ -13,7 +13,8 @@ _USUAL_ENDING = re.compile(
     r"(?:[.!)](?<!e\.g\.)\s{1,4}|[^\s*`>]\*{0,2} {0,2}\n\s{0,3})(?:#{1,4} )?(?:\*\*)?"
     r"((?:Final )?(?:Rating|[Vv]erdict|Family)):(?:\*\*)? \[\[([^\[\]]{1,40})\]\][*.\s]{0,6}\Z"
 )
-_LONGEST_LABEL = 30
+# How far before its brackets an ending starts: most often, and at most.
+_USUAL_REACH, _LONGEST_REACH = len(".\n\nRating: "), 30
 
 
 def read(text: str, values: Values) -> Verdict:
@@ -36,7 +37,8 @@ def read(text: str, values: Values) -> Verdict:
 
 
 def _ending(text: str, brackets: int, end: int) -> re.Match[str] | None:
-    found = _USUAL_ENDING.search(text, max(0, brackets - _LONGEST_LABEL), end)
+    found = _USUAL_ENDING.match(text, brackets - _USUAL_REACH, end)
+    found = found or _USUAL_ENDING.search(text, brackets - _LONGEST_REACH, end)
     if not found or found.start(2) != brackets + 2:
         return None
     is_introduced = found[0][0] == ":"
