@@ -239,6 +239,6 @@ def _plain(column: str) -> pl.Expr:
 
 def _refuse(table: Table, bad: pl.DataFrame, complaint: str, **words: str) -> None:
     if not bad.is_empty():
-        row = bad.head(1).with_columns(pl.col(pl.String).str.head(80)).row(0, named=True) | words
+        row = bad.head(1).with_columns(pl.col(pl.String).str.head(80)).row(0, named=True)
         more = f" {len(bad):,} rows are like this." if len(bad) > 1 else ""
-        raise InputError(f"{table.place(row[POSITION])}: {complaint.format_map(row)}{more}")
+        raise InputError(f"{table.place(row[POSITION])}: {complaint.format_map(row | words)}{more}")
