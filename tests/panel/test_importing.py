@@ -13,6 +13,7 @@ import pytest
 from pytest import approx
 
 from blindpanel.analysis import analyse
+from blindpanel.analysis.sections.cards import Cards
 from blindpanel.panel import import_verdicts
 from blindpanel.panel.labelling.items import criteria_of
 from blindpanel.store import query
@@ -200,6 +201,8 @@ def test_two_arms_give_a_blinding_study(log):
     results = analyse(import_verdicts(log, table, scale=(1, 5)))
     assert results.h1.overall.estimate == approx(-1)
     assert not [warning for warning in results.warnings if "No cue changes" in warning]
+    cards = results.criteria["overall"].section(Cards).cards
+    assert {line.detail for line in cards[0].running} == {"Its verdicts were imported."}
 
 
 def test_a_table_joins_fastchats_judgments_as_further_repeats(tmp_path, log):

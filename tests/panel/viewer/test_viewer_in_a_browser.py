@@ -7,7 +7,8 @@ from blindpanel.panel.simulator import Fault
 MARKUP = '"></textarea></title><script>ran=1</script><img src=x onerror="ran=1">{{7*7}}'
 HOSTILE = (
     f"**Bold** {MARKUP} ![a](http://127.0.0.1:9/a.png) [b](javascript:ran=1) <http://127.0.0.1:9>"
-    f"\n\n```{MARKUP}\ncode\n```\n\n| a |\n|--:|\n| 1 |\n\n\u202e\x1b[2J {'w' * 400}"
+    f"\n\n```{MARKUP.replace(' ', '/')}\ncode\n```"
+    f"\n\n| a |\n|--:|\n| 1 |\n\n\u202e\x1b[2J {'w' * 400}"
 )
 
 
