@@ -31,9 +31,11 @@ from blindpanel.panel.simulator import TRANSIENT, Behaviour, Fault, serve_in_pro
 from blindpanel.store import log, query
 from blindpanel.store.reader import VIEWS, Reader
 
+# A recorded explanation can state a rating of its own, beside the one that the simulator adds.
 COUNTS = (
     "SELECT count(*), count(*) FILTER (outcome = 'scored'), "
-    "(SELECT count(*) FROM scores WHERE status <> 'scored') FROM calls"
+    "(SELECT count(*) FROM scores WHERE coalesce(reason, status) NOT IN ('scored', 'ambiguous')) "
+    "FROM calls"
 )
 
 
@@ -168,12 +170,13 @@ def migration(folder: Path) -> None:
 
 
 def full_disk(folder: Path) -> None:
-    for megabytes in (0.008, 3, 8, 20):
+    # The disk fills as the log is created, in its write-ahead file, and in its first checkpoint.
+    for megabytes, models in [(0.008, 1), (3, 2), (35, 12)]:
         size = f"size={round(megabytes * 1000)}k"
         subprocess.run(["mount", "-t", "tmpfs", "-o", size, "tmpfs", folder], check=True)
         try:
             with serve_in_process(default=Behaviour(replies=real_replies())) as server:
-                study = write_study(folder, judges(server.url, 3), 8)
+                study = write_study(folder, judges(server.url, 3), models)
                 assert "Make room" in measure([BLINDPANEL, "run", study], expect=(4,)).output
                 sent = received(server)
                 [kept] = ask(study, "SELECT count(*) FROM calls") if sent else [0]
@@ -185,7 +188,7 @@ def full_disk(folder: Path) -> None:
                 f"with room, {scored:,} scored and {left} not"
             )
             assert not left
-            if megabytes == 20:
+            if megabytes == 3:
                 _write_on_a_full_disk(folder, study)
         finally:
             subprocess.run(["umount", folder], check=True)
