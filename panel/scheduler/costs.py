@@ -15,7 +15,7 @@ class Costs:
         self.most_output = history.most_output
         self._judge, self._cap = judge, judge.output_cap or 0
         self._priced, self._spent_usd = history.priced, history.cost_usd
-        self._held_usd = history.held_usd
+        self._held_usd, self._failing = history.held_usd, False
 
     @property
     def passes_cap(self) -> bool:
@@ -27,7 +27,7 @@ class Costs:
         return self._judge.most_cost(request_bytes, output, batch=batch)
 
     def learn(self, output_tokens: int | None, cost_usd: float | None) -> None:
-        self.answers += 1
+        self.answers, self._failing = self.answers + 1, False
         if output_tokens and output_tokens > self.most_output:
             self.most_output = output_tokens
         if cost_usd is not None:
@@ -39,12 +39,12 @@ class Costs:
 
         A lone timeout may be a reply that ran to its cap, so it keeps its whole reservation. A
         gateway's error or a broken reply seldom hides a finished call, and an outage brings them by
-        the hundred. So they hold the cost of a usual call, never more in all than the judge has
-        really cost, and nothing once the judge is known to be down.
+        the hundred. So only the first since an answer holds anything: the cost of a usual call, and
+        never more in all than the judge has really cost.
         """
         usual = min(reserved_usd, self._spent_usd / self._priced) if self._priced else None
         if outcome not in _PROVIDERS_FAULTS:
             return usual if in_outage and usual is not None else reserved_usd
-        held = 0 if in_outage else min(usual or 0, max(0, self._spent_usd - self._held_usd))
-        self._held_usd += held
+        held = 0 if self._failing else min(usual or 0, max(0, self._spent_usd - self._held_usd))
+        self._held_usd, self._failing = self._held_usd + held, True
         return held
