@@ -4,8 +4,9 @@ from .analysing import analyse
 from .comparing.comparison import Comparison, compare
 from .exporting import export
 from .human_baseline import Audit, audit
+from .power_result import Power
 from .results import Results
-from .sizing import Power, power
+from .sizing import power
 
 __all__ = [
     "Audit",

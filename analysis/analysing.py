@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
-from ..store.reader import Target, log_of, record_look
+from ..store.reader import Target, log_of
 from ..transforms.errors import InputError
 from .computing import compute
 from .criterion_results import CriterionResults
-from .data import EPSILON, CriterionData, History, read_criteria
+from .data import CriterionData, read_criteria
 from .departures import from_protocol, from_registration
 from .doubts import doubts
 from .examples import read_movers, read_worst
+from .looking import permit_look
 from .results import Results
 from .revisions import revisions
 from .sections.registry import SECTIONS
+from .stats.alt_test import EPSILON
 
 
 def analyse(log: Target, *, partial: bool = False, epsilon: float = EPSILON) -> Results:
@@ -30,7 +32,8 @@ def analyse(log: Target, *, partial: bool = False, epsilon: float = EPSILON) -> 
     studied = [d for d in read_criteria(path).values() if d.scores.height or d.labels.height]
     if not studied:
         raise InputError(f"{path} has no scoring call and no label, so there is nothing to report.")
-    history = _permitted(studied[0], partial)
+    history = studied[0].history
+    history = replace(history, looks=history.looks + permit_look(studied[0], partial))
     found: list[CriterionResults] = []
     for data in studied:
         data = replace(data, history=history, epsilon=epsilon)
@@ -55,17 +58,3 @@ def results_of(data: CriterionData, first: CriterionResults | None) -> Criterion
         from_protocol=tuple(from_protocol(data)),
         revisions=revised,
     )
-
-
-def _permitted(data: CriterionData, partial: bool) -> History:
-    """The study's history, with this look in it if it is an early one."""
-    if data.complete or data.settings.lock is None:
-        return data.history
-    if not partial:
-        raise InputError(
-            f"{data.log}: this frozen study is unfinished, and an early look at its scores weakens "
-            "its tests. Finish the run first, or pass --partial: the log will record that you "
-            "looked."
-        )
-    record_look(data.log)
-    return replace(data.history, looks=data.history.looks + 1)

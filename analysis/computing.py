@@ -14,7 +14,7 @@ from .stats.judge_checks import position, probe_accuracy
 from .stats.leaderboard import bounds, leaderboard
 from .stats.length import length_slopes
 from .stats.missing import ASKED, fail_unevenly_by_arm, failures, failures_by_model, judges_of_all
-from .stats.panel import BLINDED, RESPONSE, UNBLINDED, matched_scores
+from .stats.panel import BLINDED, RESPONSE, UNBLINDED
 from .stats.ranking import crossings, ranking
 from .stats.shift import ZERO_SUM, Shift, shift, shift_among_all
 
@@ -25,15 +25,13 @@ MOST_GROUPS = 50
 def compute(data: CriterionData) -> CriterionResults:
     counts, people_only = _counts(data), data.scores.is_empty()
     if people_only:
-        data = _people_as_judges(data)
+        data = data.with_people_as_judges()
         counts = replace(_counts(data), judges=0, families=0, calls=0, scored=0)
     plan, scores, arms = data.settings.analysis, data.scores, data.arms
     by_model = data.by_model(scores)
     responses = data.responses.join(by_model, RESPONSE, how="semi")  # Not a baseline's.
     compared = data if people_only else _on_common_judges(data)
-    matched = data.by_model(
-        matched_scores(compared.judged, plan.min_families), UNBLINDED, BLINDED
-    ).drop("delta")
+    matched = data.by_model(compared.matched, UNBLINDED, BLINDED).drop("delta")
     shown = pl.DataFrame({"arm": [UNBLINDED, BLINDED] if data.two_arms else [data.main_arm]})
     ranked = (
         matched.unpivot(
@@ -79,24 +77,6 @@ def compute(data: CriterionData) -> CriterionResults:
         by_category=_grouped("category", ranked, shown, responses, data),
         by_turn=_grouped("turn", ranked, shown, responses, data),
         labelled=not data.labels.is_empty(),
-    )
-
-
-def _people_as_judges(data: CriterionData) -> CriterionData:
-    """People stand where judges would, and one person is enough for a score."""
-    nothing = pl.lit(None, pl.String)
-    scores = data.labels.with_columns(
-        arm=pl.lit(data.main_arm),
-        judge="rater",
-        family="rater",
-        repeat=0,
-        side=nothing,
-        status=pl.lit("scored"),
-        reason=nothing,
-    )
-    plan = data.settings.analysis.model_copy(update={"min_families": 1})
-    return replace(
-        data, scores=scores, settings=data.settings.model_copy(update={"analysis": plan})
     )
 
 

@@ -1,8 +1,9 @@
 """What the analysis reads from a log: every score and label, criterion by criterion."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 
@@ -10,10 +11,8 @@ from ..store.reader import Reader
 from ..transforms.cues import Cue
 from ..transforms.verdicts import PARSER_VERSION
 from .settings import Criterion, Settings
-from .stats.panel import BLINDED, both_ends, judge_scores, panel_scores
-
-EPSILON = 0.15
-"""The handicap that the alternative annotator test gives a judge, unless the user sets another."""
+from .stats.alt_test import EPSILON
+from .stats.panel import BLINDED, both_ends, judge_scores, matched_scores, panel_scores
 
 
 @dataclass(frozen=True)
@@ -102,9 +101,34 @@ class CriterionData:
         """The panel's `score` for each response or game, in each arm."""
         return panel_scores(self.judged, self.min_families)
 
+    @cached_property
+    def matched(self) -> pl.DataFrame:
+        """The panel's score in each of two arms, and their `delta`, from the judges of both."""
+        return matched_scores(self.judged, self.min_families)
+
     def by_model(self, frame: pl.DataFrame, *values: str) -> pl.DataFrame:
         """`frame` as figures by model need it: where all play, a game counts for both its ends."""
         return both_ends(frame, *values) if self.all_play else frame
+
+    def with_people_as_judges(self, *, together: bool = False) -> Self:
+        """For a criterion with labels and no scores. One person is then enough for a score.
+
+        Each person is a judge. `together`, they are repeats of one, so that two answers can be
+        compared although different people labelled them.
+        """
+        judge = pl.lit("people") if together else pl.col("rater")
+        rows = self.labels.with_columns(
+            arm=pl.lit(self.main_arm),
+            judge=judge,
+            family=judge,
+            repeat=pl.int_range(pl.len()) if together else 0,
+            status=pl.lit("scored"),
+        )
+        scores = pl.concat([self.scores, rows], how="diagonal_relaxed").select(self.scores.columns)
+        plan = self.settings.analysis.model_copy(update={"min_families": 1})
+        return replace(
+            self, scores=scores, settings=self.settings.model_copy(update={"analysis": plan})
+        )
 
     def kin(self) -> pl.DataFrame:
         """Each judge beside each scored model of its own family."""
@@ -124,6 +148,7 @@ def read_criteria(log: Path) -> dict[str, CriterionData]:
         responses, probes = reader.named("report_responses"), reader.named("report_probes")
         cost, served_models = reader.named("report_cost"), reader.named("served_models")
         labels, history = reader.named("report_labels"), _history(reader)
+    scores = scores.rechunk()  # It arrives in small pieces, which slow every join and grouping.
     checks = arms.drop_nulls("against").select("arm", "against")
     checked = pl.col("arm").is_in(checks["arm"].to_list())
     pending = sum(calls.filter(status="pending").height for calls in (scores, probes))

@@ -8,6 +8,7 @@ from ..transforms.cues import Cue
 from ..transforms.model_names import same_model
 from .criterion_results import CriterionResults
 from .data import CriterionData
+from .kinship import PLACEHOLDERS
 from .sections.section import Doubt
 from .stats.estimates import TIE_DECIMALS, distinct
 from .stats.missing import judges_of_all
@@ -17,12 +18,16 @@ ACCURACY_UNKNOWN = Doubt(
     "Nobody has checked these judges against people, so their accuracy is unknown.",
     "Label some answers yourself with `blindpanel label STUDY --rater NAME`, and report again.",
 )
+OLD_READING = Doubt(
+    "The verdicts in this log were read by an older version of blindpanel, which may have misread "
+    "or lost some.",
+    "`blindpanel run STUDY` reads the stored replies again, at no cost.",
+)
 _EVEN_COVERAGE = 0.9
 _NEAR_CHANCE = 0.2
 # Judges whose scores rise and fall together this well are not guessing, whatever alpha says.
 _IN_STEP = 0.3
 _FEWEST_FOR_CONSTANT = 6
-_PLACEHOLDERS = {"", "?", "-", "...", "n/a", "na", "none", "null", "tbd", "todo", "unknown"}
 _READ_REPLIES = "`blindpanel status STUDY` gives the causes, and the `calls` view has each reply."
 
 
@@ -56,11 +61,7 @@ def _about_the_run(data: CriterionData) -> Iterator[Doubt]:
             serious=True,
         )
     if data.history.reading_is_old:
-        yield Doubt(
-            "The verdicts in this log were read by an older version of blindpanel, which may have "
-            "misread or lost some.",
-            "`blindpanel run STUDY` reads the stored replies again, at no cost.",
-        )
+        yield OLD_READING
 
 
 def _about_missing_scores(data: CriterionData, results: CriterionResults) -> Iterator[Doubt]:
@@ -183,7 +184,7 @@ def _about_blinding(data: CriterionData) -> Iterator[Doubt]:
     unnamed = [
         model
         for model, origin in data.settings.origins.items()
-        if origin and any((part or "").strip().lower() in _PLACEHOLDERS for part in origin.values())
+        if origin and any((part or "").strip().lower() in PLACEHOLDERS for part in origin.values())
     ]
     if unnamed and data.settings.design.disclose and Cue.PROVIDER in data.removed_cues:
         yield Doubt(

@@ -9,7 +9,7 @@ import polars as pl
 from ..store.reader import Reader
 from .data import CriterionData
 from .stats.estimates import TIE_DECIMALS
-from .stats.panel import BLINDED, RESPONSE, UNBLINDED, matched_scores, side_by_side, unit
+from .stats.panel import BLINDED, RESPONSE, UNBLINDED, side_by_side, unit
 
 _QUOTED = 5
 
@@ -99,7 +99,7 @@ def read_worst(data: CriterionData) -> tuple[Worst, ...]:
 def read_movers(data: CriterionData) -> tuple[Mover, ...]:
     if not data.two_arms:
         return ()
-    matched, game = matched_scores(data.judged, data.min_families), unit(data.judged)
+    matched, game = data.matched, unit(data.judged)
     moved = pl.col("delta").abs().round(TIE_DECIMALS)
     top = matched.filter(moved > 0).sort(moved, descending=True, maintain_order=True).head(_QUOTED)
     keys = (*game, "judge")

@@ -17,12 +17,13 @@ from ..store.reader import VIEWS, Reader, Target, record_look
 from ..store.rows import OVERALL
 from ..transforms.errors import InputError, suggestion
 from ..transforms.spreadsheet import write_csv
-from .output import whole_files, writing
+from .output import folder_name, whole_files, writing
 from .settings import Settings
 
 _Row = dict[str, Any]
 
 _ATTEMPTS_A_PIECE = 512
+_GROUP_BYTES, _MOST_GROUP_ROWS, _STRETCH = 16 * 2**20, 2048, 32
 _GAME = ("judge", "arm", "criterion", "model", "opponent", "question_id", "turn", "repeat")
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
 
@@ -54,14 +55,30 @@ def export(log: Target, folder: Path | str, format: str = Format.CSV) -> list[Pa
     with Reader(log) as reader, writing(folder), whole_files() as draft:
         if format == Format.FASTCHAT:
             return _write_fastchat(reader, settings, folder, draft)
-        write = write_csv if format == Format.CSV else _write_parquet
+        groups = _row_groups(reader) if format == Format.PARQUET else {}
         paths = [folder / f"{view}.{format}" for view in VIEWS]
         for view, path in zip(VIEWS, paths, strict=True):
-            write(reader.view(view), draft(path))
+            if format == Format.CSV:
+                write_csv(reader.view(view), draft(path))
+            else:
+                _write_parquet(reader.view(view), draft(path), groups.get(view, _MOST_GROUP_ROWS))
         return paths
 
 
-def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
+def _row_groups(reader: Reader) -> dict[str, int]:
+    """How many rows of each view with long texts fit a row group, which is held in memory whole.
+
+    Polars sizes groups only by rows. Going by the longest stretch of a few rows, and not by the
+    longest row, keeps one long prompt from cutting a whole file into slivers.
+    """
+    return {
+        view: min(max(_STRETCH * _GROUP_BYTES // longest, 1), _MOST_GROUP_ROWS)
+        for view, longest in reader.rows("export_longest", rows=_STRETCH)
+        if longest
+    }
+
+
+def _write_parquet(frames: Iterator[pl.DataFrame], path: Path, group_rows: int) -> None:
     """Polars hides why a source or a file failed, so the cause is kept and raised in its place."""
     causes: list[Exception] = []
 
@@ -85,7 +102,7 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
     source = register_io_source(rest, schema=next(frames).schema)
     with Sink(io.FileIO(path, "w")) as file:
         try:
-            source.sink_parquet(file, row_group_size=2048)
+            source.sink_parquet(file, row_group_size=group_rows)
         except (pl.exceptions.PolarsError, OSError) as error:
             raise next(iter(causes), error) from None
 
@@ -114,9 +131,7 @@ def _write_fastchat(
 
 def _file_of(row: _Row, kind: str) -> Path:
     folders = [row["arm"]] + [row["criterion"]] * (row["criterion"] != OVERALL)
-    # Quoting leaves dots alone, and a folder called ".." would lead out of the export.
-    safe = [quote(name, safe="").replace(".", "%2E") for name in folders]
-    return Path(*safe, f"{quote(row['judge'], safe='')}_{kind}.jsonl")
+    return Path(*map(folder_name, folders), f"{quote(row['judge'], safe='')}_{kind}.jsonl")
 
 
 def _scored_calls(reader: Reader) -> Iterator[_Row]:

@@ -12,7 +12,8 @@ from ..transforms.origins import find_origin
 from .data import CriterionData
 from .stats.favouritism import Kin
 
-_PLACEHOLDERS = {"", "?", "-", "...", "n/a", "na", "none", "null", "tbd", "todo", "unknown"}
+PLACEHOLDERS = {"", "?", "-", "...", "…", "n/a", "na", "none", "null", "tbd", "todo", "unknown"}
+"""What people type for an origin that they do not know."""
 
 
 def kinship(data: CriterionData) -> dict[str, Kin]:
@@ -49,7 +50,7 @@ def kinship(data: CriterionData) -> dict[str, Kin]:
 
 
 def _names(*names: str | None) -> set[str]:
-    return {name.strip().casefold() for name in names if name} - _PLACEHOLDERS
+    return {name.strip().casefold() for name in names if name} - PLACEHOLDERS
 
 
 def _known(model: str) -> set[str]:

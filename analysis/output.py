@@ -1,12 +1,27 @@
 """The folder that a report or an export goes to."""
 
+import errno
 import glob
 import os
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from ..transforms.errors import InputError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class NoRoomError(InputError):
+    """The disk is full. No other arguments would help, so a person must act."""
+
+    exit_status = 4
+
+
+def folder_name(name: str) -> str:
+    """A user's name as one folder's. Quoting leaves dots alone, and ".." would lead outside."""
+    return quote(name, safe="").replace(".", "%2E")
 
 
 @contextmanager
@@ -16,10 +31,10 @@ def writing(folder: Path) -> Generator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        raise InputError(
-            f"{error.filename or folder} cannot be written: {error.strerror or error}. "
-            "Choose another folder, or make room on the disk."
-        ) from None
+        problem = f"{error.filename or folder} cannot be written: {error.strerror or error}."
+        if error.errno in _NO_ROOM:
+            raise NoRoomError(f"{problem} Make room on the disk, or choose another.") from None
+        raise InputError(f"{problem} Choose another folder.") from None
 
 
 @contextmanager

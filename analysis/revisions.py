@@ -14,6 +14,8 @@ from ..transforms.cues import Cue
 from .computing import compute
 from .criterion_results import CriterionResults, Revision
 from .data import CriterionData
+from .report.lead import Lead
+from .sections.strengths import ModelStrengths
 from .settings import Settings
 from .stats.estimates import LEVEL
 from .wording import counted, cue_name, interval, listed, number, signed
@@ -27,7 +29,7 @@ def revisions(data: CriterionData, results: CriterionResults) -> Iterator[Revisi
         return
 
     def revision(kind: str, what: str, without: CriterionData) -> Revision:
-        before = verdicts(compute(without)) if without.scores.height else {}
+        before = verdicts(_recomputed(without)) if without.scores.height else {}
         after = verdicts(results)
         both = {
             name: (before.get(name, "not tested"), after.get(name, "not tested"))
@@ -75,15 +77,28 @@ def verdicts(results: CriterionResults) -> dict[str, str]:
         said["H1"] = _UNKNOWN if shift.estimate is None else f"{moved} ({figures})"
         said["H2"] = results.h2.verdict.value.replace("_", " ")
     else:
-        best = results.leaderboard.row(0, named=True)
-        lead = "clearly ahead" if best["worst_rank"] == 1 else "not clearly ahead"
-        said["Leader"] = _UNKNOWN if best["rank"] is None else f"{best['model']}, {lead}"
+        said["Leader"] = _leader(Lead(results))
     if results.h3:
         cues = results.h3.effects.filter(pl.col("p_holm") < LEVEL)["cue"]
         said["H3"] = listed([cue_name(cue) for cue in cues]) or "no cue has a clear effect"
     alpha = results.h4.alpha.filter(arm=results.main_arm)["estimate"].item()
     said["H4" if results.h1 else "Agreement"] = _UNKNOWN if alpha is None else number(alpha)
     return said
+
+
+def _leader(lead: Lead) -> str:
+    if lead.ranked.is_empty():
+        return _UNKNOWN
+    if lead.winner is None and lead.ranked.height > 1:
+        return f"{lead.best['model']}, not clearly ahead"
+    return f"{lead.winner or lead.best['model']}, clearly ahead"
+
+
+def _recomputed(data: CriterionData) -> CriterionResults:
+    """Where all play, the report's leader is the strongest model, so that section is needed."""
+    results = compute(data)
+    strengths = ModelStrengths.compute(data, results) if data.all_play else None
+    return replace(results, sections=(strengths,)) if strengths else results
 
 
 def _with_scores(data: CriterionData, scores: pl.DataFrame, score: pl.Expr) -> CriterionData:

@@ -1,8 +1,7 @@
 """Sizes a study from a pilot's log, or from recorded judgments."""
 
 import math
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -10,8 +9,9 @@ import polars as pl
 from ..store.reader import Target, log_of
 from ..transforms.errors import InputError, suggestion
 from .data import CriterionData, read_criteria
+from .power_result import Outlook, Power
 from .stats.estimates import CLUSTER, NEGLIGIBLE, Floats
-from .stats.panel import UNBLINDED, matched_scores
+from .stats.panel import UNBLINDED
 from .stats.sample_size import (
     MOST_QUESTIONS,
     Variance,
@@ -24,66 +24,6 @@ from .stats.sample_size import (
 
 DEFAULT_RHO = 0.5
 _USUAL_RHOS = (0.5, 0.8, 0.9, 0.95)
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """The figures of `Power` that depend on `rho`, the assumed correlation between arms."""
-
-    rho: float | None
-    detectable_shift: float
-    questions_needed: int | None
-    null_lower_bound: float | None
-    null_unchanged: float | None
-
-
-@dataclass(frozen=True, repr=False)
-class Power:
-    """What a study of `models` × `turns` × `questions` can detect. It holds no pilot's mean.
-
-    The variances are those of the difference between arms. `null_lower_bound` is the median of
-    H2's lower bound when blinding does nothing, for `models` models that are spread as the
-    source's are, and `null_unchanged` is how often it exceeds `tau_bound`; both need two models.
-    For a source with one arm, `by_rho` has the same figures under other correlations.
-
-    The figures are `criterion`'s. `criteria` has each one's, and `notes` says why any has none.
-    """
-
-    source: Literal["pilot", "recorded"]
-    rho: float | None
-    question_variance: float
-    residual_variance: float
-    models: int
-    turns: int
-    questions: int
-    detectable_shift: float
-    shift: float | None
-    questions_needed: int | None
-    null_lower_bound: float | None
-    tau_bound: float | None
-    null_unchanged: float | None
-    by_rho: tuple[Outlook, ...] = ()
-    criterion: str = "overall"
-    criteria: dict[str, "Power"] = field(default_factory=dict[str, "Power"], hash=False)
-    notes: tuple[str, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `blindpanel power --json` prints. `criteria` is null unless there are several."""
-        criteria = {name: sized._figures() for name, sized in self.criteria.items()}
-        several = len(criteria) + len(self.notes) > 1
-        more = {"criteria": criteria, "notes": list(self.notes)}
-        return self._figures() | (more if several else dict.fromkeys(more))
-
-    def _figures(self) -> dict[str, Any]:
-        figures = {key: v for key, v in vars(self).items() if key not in ("criteria", "notes")}
-        return figures | {"by_rho": [asdict(outlook) for outlook in self.by_rho] or None}
-
-    def __repr__(self) -> str:
-        assuming = "" if self.rho is None else f" if rho is {self.rho:g}"
-        return (
-            f"<Power: {self.questions:,} questions detect a shift of {self.detectable_shift:.3g} "
-            f"in {self.criterion}{assuming}>"
-        )
 
 
 @dataclass(frozen=True)
@@ -206,11 +146,7 @@ def _panel_scores(data: CriterionData) -> pl.DataFrame:
             f"{data.log}: where models play each other, the mean win rate is always a half, so "
             "there is no shift to size. Give a study that rates answers, or one with a baseline."
         )
-    scores = (
-        matched_scores(data.judged, data.min_families).rename({UNBLINDED: "score"})
-        if data.two_arms
-        else data.panel
-    )
+    scores = data.matched.rename({UNBLINDED: "score"}) if data.two_arms else data.panel
     if scores[CLUSTER].n_unique() < 2:
         raise InputError(
             f"{data.log}: a variance needs panel scores for at least two questions. "

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 class InputError(Exception):
     """Bad input. The message names the place, the cause and the remedy."""
 
+    exit_status = 2
+    """That of a command which ends on it."""
+
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else lists some."""

@@ -7,8 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from ...store.reader import Reader, Target, log_of, record_look
+from ...store.reader import Reader, Target, log_of
 from ...transforms.errors import InputError
+from ..doubts import OLD_READING
+from ..looking import permit_look
 from ..people import corrected_difference
 from ..stats.estimates import CLUSTER, Estimate
 from ..stats.gate import CriterionTest, Verdict, decide, questions_to_decide
@@ -114,7 +116,7 @@ def compare(
             name: _difference(reader, pairing, samples[name], tests[name], len(tests))
             for name, pairing in gate.pairings.items()
         }
-    _permit_look(gate, partial)
+    permit_look(gate.data, partial)
     return Comparison(
         base=base,
         new=new,
@@ -147,19 +149,6 @@ def _pending(gate: Gate, pending: pl.DataFrame, stopped: bool = False) -> Pendin
         *gate.warnings(),
     ]
     return PendingError("\n".join(lines))
-
-
-def _permit_look(gate: Gate, partial: bool) -> None:
-    data = gate.data
-    if data.complete or data.settings.lock is None:
-        return
-    if not partial:
-        raise InputError(
-            f"{data.log}: this frozen study is unfinished, and an early look at its scores weakens "
-            "its tests. Finish the run first, or pass --partial: the log will record that you "
-            "looked."
-        )
-    record_look(data.log)
 
 
 def _difference(
@@ -202,6 +191,8 @@ def _drops(reader: Reader, pairing: Pairing, seen: pl.DataFrame) -> tuple[Drop, 
 def _notes(
     gate: Gate, criteria: dict[str, Difference], tests: dict[str, CriterionTest]
 ) -> Iterator[str]:
+    if gate.data.history.reading_is_old:
+        yield f"{OLD_READING.problem} {OLD_READING.remedy}"
     if not all(one.passes for one in criteria.values()):
         yield from gate.warnings()
     if unanswered := next(iter(gate.pairings.values())).unanswered.height:

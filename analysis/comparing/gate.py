@@ -123,15 +123,5 @@ def _with_people(data: CriterionData) -> CriterionData:
     """In a log with no judges, the people together stand in for one."""
     if not data.scores.is_empty() or data.labels.is_empty():
         return data
-    people = pl.lit("people")
-    rows = data.labels.with_columns(
-        arm=pl.lit(data.main_arm),
-        judge=people,
-        family=people,
-        repeat=pl.int_range(pl.len()),
-        status=pl.lit("scored"),
-    )
-    scores = pl.concat([data.scores, rows], how="diagonal_relaxed").select(data.scores.columns)
-    analysis = data.settings.analysis.model_copy(update={"min_families": 1})
-    settings = data.settings.model_copy(update={"analysis": analysis})
-    return replace(data, scores=scores, labels=data.labels.clear(), settings=settings)
+    # The labels are now the scores, so there is nothing left to correct them with.
+    return replace(data.with_people_as_judges(together=True), labels=data.labels.clear())

@@ -9,6 +9,7 @@ import polars as pl
 
 from ..data import CriterionData
 from ..stats.estimates import CLUSTER
+from ..stats.missing import ASKED
 from ..stats.panel import both_ends
 
 _TURN = (CLUSTER, "turn")
@@ -64,7 +65,7 @@ class Pairing:
 
     def counted(self, calls: pl.DataFrame) -> pl.DataFrame:
         """The calls whose scores are used. A judge's retiring says nothing about any answer."""
-        return calls.filter(pl.col("reason").ne_missing("retired"), arm=self.data.main_arm)
+        return calls.filter(ASKED, arm=self.data.main_arm)
 
     @cached_property
     def unanswered(self) -> pl.DataFrame:

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ...transforms.text import printable
 
@@ -21,9 +23,11 @@ BLUE = "#1f5fa8"
 ORANGE = "#c8551b"
 
 _WIDTH_INCHES = 7.0
+_DOTS_AN_INCH = 200
 _LABEL_CHARACTERS = 32
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # A model may be called `$x$`.
+    "text.hinting": "none",  # It is slow, and does nothing for print.
     "font.size": 9.5,
     "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
     "text.color": INK,
@@ -41,13 +45,16 @@ _STYLE: dict[str, Any] = {
     "xtick.labelcolor": MUTED,
     "ytick.labelcolor": INK,
     "legend.frameon": False,
-    "savefig.dpi": 200,
     "svg.fonttype": "none",  # Text stays text, so the browser can draw any script.
     "svg.hashsalt": "blindpanel",
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
 }
 # Without dates, the same log gives the same bytes.
-_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+}
 
 
 @contextmanager
@@ -57,10 +64,12 @@ def canvas(height: float, width: float = _WIDTH_INCHES) -> Generator[Figure]:
     Give a legend its handles and labels: otherwise it drops a name that starts with `_`.
     """
     with _styled():
-        figure = Figure(figsize=(width, height), layout="constrained")
+        # At the PNG's resolution and on its canvas, so that the text measured for the layout
+        # need not be measured again.
+        figure = Figure(figsize=(width, height), dpi=_DOTS_AN_INCH)
+        FigureCanvasAgg(figure)
         yield figure
-        figure.draw_without_rendering()
-        figure.set_layout_engine(None)  # Lay out once, not once for each format.
+        ConstrainedLayoutEngine().execute(figure)  # Once, and not once for each format.
 
 
 def label(name: str) -> str:
@@ -78,14 +87,14 @@ def data_uri(figure: Figure) -> str:
 def save(figure: Figure, folder: Path, name: str) -> None:
     """Write `name` as SVG, PDF and PNG."""
     folder.mkdir(parents=True, exist_ok=True)
-    for kind in _METADATA:
+    for kind in _OPTIONS:
         (folder / f"{name}.{kind}").write_bytes(_encode(figure, kind))
 
 
 def _encode(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
     with _styled():
-        figure.savefig(buffer, format=kind, metadata=_METADATA[kind])
+        figure.savefig(buffer, format=kind, **_OPTIONS[kind])
     return buffer.getvalue()
 
 

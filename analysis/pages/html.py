@@ -30,3 +30,8 @@ def render(
     page = environment.get_template(template.name).render(values)
     # Escaping leaves the controls that reorder text, and half surrogate pairs.
     return printable(page.replace("\r\n", "\n"))
+
+
+def notebook(blocks: Sequence[object]) -> str:
+    """Paragraphs, which are strings, and tables, for a notebook's cell."""
+    return render(Path(__file__).with_name("plain.html.jinja"), blocks=blocks)

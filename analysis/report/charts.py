@@ -1,6 +1,7 @@
 """Draws the report's figures for a paper."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -69,8 +70,11 @@ def _rankings(whole: Rankings) -> Figure:
     )
     with canvas(0.4 + 0.24 * len(leaders)) as figure:
         axes = figure.subplots()
-        for start, end, move in rankings.links:
-            axes.plot([0.13, 0.87], [start, end], "o-", color=_COLOURS[move], markersize=4.5)
+        for move, links in groupby(rankings.links, lambda link: link.move):
+            # One line for all the links of a colour, broken by a NaN after each, draws far quicker.
+            rows = [row for start, end, _ in links for row in (start, end, np.nan)]
+            across = [0.13, 0.87, np.nan] * (len(rows) // 3)
+            axes.plot(across, rows, "o-", color=_COLOURS[move], markersize=4.5)
         for left, points in (True, rankings.unblinded), (False, rankings.blinded):
             for row, point in enumerate(points):
                 _margin(axes, row, f"{point.rank}. {label(point.name)}", left=left)

@@ -249,7 +249,7 @@ def _missing(results: CriterionResults) -> Finding:
     detail = "A missing score is left out, never counted as zero."
     if counts.pending:
         detail = f"Of these, {counts.pending:,} may still be scored. {detail}"
-    if results.h1:
+    if results.h1 and results.h1.overall.cause != ZERO_SUM:
         low, high = map(signed, results.h1.bounds)
         detail += f" Had all been scored, the shift would lie between {low} and {high}."
     share, have = percent(absent / counts.calls), "has" if absent == 1 else "have"

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import orjson
 
-from ..output import writing
+from ..output import folder_name, writing
 from .plots import NAMES
 
 USUAL = "report"
@@ -38,6 +38,12 @@ def replacing(folder: Path) -> Generator[Path]:
         _move(Path(draft), folder)
 
 
+def figures_folder(report: Path, criterion: str | None = None) -> Path:
+    """Where a criterion's figures go. Give none for the first."""
+    figures = report / "figures"
+    return figures if criterion is None else figures / "criteria" / folder_name(criterion)
+
+
 def set_aside(folder: Path, name: str, log: Path) -> Path | None:
     """If the usual folder holds another study's report, move that, and say where to."""
     other = _owner(folder) if folder.name == USUAL else None
@@ -58,15 +64,24 @@ def _move(source: Path, target: Path) -> None:
     """Only a report's own files are touched. An earlier report's figure must not pass for new."""
     for old in _figures(target):
         old.unlink()
+    _prune(target)
     for path in (*_figures(source), *(source / name for name in _DOCUMENTS)):
         if path.exists():
             moved = target / path.relative_to(source)
             moved.parent.mkdir(parents=True, exist_ok=True)
             path.replace(moved)
+    _prune(source)
+
+
+def _prune(folder: Path) -> None:
+    """Take away the folders of criteria that have no figure left."""
+    for each in figures_folder(folder).glob("criteria/*/"):
+        if not any(each.iterdir()):
+            each.rmdir()
 
 
 def _figures(folder: Path) -> list[Path]:
-    found = (folder / "figures").glob("*")
+    found = (*figures_folder(folder).glob("*"), *figures_folder(folder).glob("criteria/*/*"))
     return [p for p in found if p.stem in NAMES and p.suffix in _KINDS]
 
 

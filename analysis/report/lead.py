@@ -56,10 +56,35 @@ class Lead:
         return least[0] <= max(most[1:])
 
     @property
+    def baseline(self) -> str | None:
+        return self.results.settings.design.baseline
+
+    @cached_property
+    def above_baseline(self) -> list[str]:
+        return self._beside_baseline(pl.col("joint_low") > 0.5)
+
+    @cached_property
+    def below_baseline(self) -> list[str]:
+        return self._beside_baseline(pl.col("joint_high") < 0.5)
+
+    def _beside_baseline(self, clearly: pl.Expr) -> list[str]:
+        return [] if self.baseline is None else self.ranked.filter(clearly)["model"].to_list()
+
+    @cached_property
+    def contenders(self) -> set[str]:
+        """The models that none is clearly ahead of. A baseline has no rank, but is a model too."""
+        first = set(self.ranked.filter(best_rank=1)["model"]) - set(self.below_baseline)
+        return first if self.baseline is None or self.above_baseline else first | {self.baseline}
+
+    @property
     def winner(self) -> str | None:
-        """The first model, if it is clearly ahead of every other."""
-        alone = self.ranked.height > 1 and not self.rivals and not self.bent
-        return self.best["model"] if alone else None
+        """The model that is clearly ahead of every other, which may be the baseline."""
+        if self.ranked.height < 2 or self.bent:
+            return None
+        if len(self.below_baseline) == self.ranked.height:
+            return self.baseline
+        first = self.best["model"]
+        return first if not self.rivals and self.baseline not in self.contenders else None
 
     def written(self, value: float | None) -> str:
         return number(value, True, 2) if self.given else self.results.written(value)
@@ -78,10 +103,14 @@ class Lead:
             return (
                 f"{model} has a {measure} of {self.written(self.best['estimate'])}{self._against}."
             )
+        if self.baseline is not None and self.winner == self.baseline:
+            return f"The baseline, {self.baseline}, is clearly better than every other model."
         if (tied := self.ranked.filter(rank=1)["model"].to_list())[1:]:
             return f"{listed(tied)} tie for first place."
         if self.bent:
             return f"{model} comes first, but calls that failed could overturn that."
+        if not self.rivals and self.winner is None:
+            return f"{model} leads the others, but is not clearly better than {self.baseline}."
         if not self.rivals:
             return f"{model} leads, and the lead is real."
         rivals = listed(self.rivals) if len(self.rivals) < 3 else f"{len(self.rivals):,} others"
@@ -89,8 +118,7 @@ class Lead:
 
     @property
     def _against(self) -> str:
-        baseline = self.results.settings.design.baseline
-        return "" if baseline is None or self.given else f" against {baseline}"
+        return "" if self.baseline is None else f" against {self.baseline}"
 
     @property
     def figures(self) -> str:
@@ -119,14 +147,14 @@ class Lead:
             others = "each other model" if self.ranked.height > 2 else self.ranked["model"][1]
             return f"Question by question, it beats {others} by more than chance explains."
         return (
-            f"Its lead over {listed(self.rivals)} is small enough to be chance: other questions "
-            "could give another order."
+            f"Its lead over {listed(self.rivals)} could be chance: other questions might give "
+            "another order."
         )
 
     @property
     def others(self) -> str:
         """Whether second place is settled, where the first is."""
-        if self.winner is None or self.ranked.height < 3:
+        if self.winner is None or self.baseline is not None or self.ranked.height < 3:
             return ""
         close = self.ranked.slice(1).filter(pl.col("best_rank") <= 2)["model"].to_list()
         if close[1:]:
@@ -136,13 +164,10 @@ class Lead:
     @property
     def against_baseline(self) -> str:
         """Who is clearly above the baseline, and who below."""
-        baseline = self.results.settings.design.baseline
+        baseline, above, below = self.baseline, self.above_baseline, self.below_baseline
         if baseline is None or self.ranked.is_empty():
             return ""
-        board = self.results.leaderboard.filter(arm=self.results.main_arm)
-        above = board.filter(pl.col("joint_low") > 0.5)["model"].to_list()
-        below = board.filter(pl.col("joint_high") < 0.5)["model"].to_list()
-        if len(below) == board.height:
+        if len(below) == self.ranked.height:
             return f"{baseline} is clearly better than every model that met it."
         said = [
             f"{listed(names)} {'are' if names[1:] else 'is'} clearly {word} than {baseline}."

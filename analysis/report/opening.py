@@ -15,6 +15,7 @@ from .lead import Lead
 
 _MOST_NAMED = 3
 _READ_WORST = "Read the worst answers in the report, to see what goes wrong and whether you agree."
+_CLOSE = "some models are close enough to trade places on others"
 _NO_SCORES = "`blindpanel status STUDY` shows which calls have no score, and why."
 
 
@@ -48,10 +49,10 @@ def _leader(results: CriterionResults) -> Opening:
     ]
     if alone:
         step = _READ_WORST
+    elif lead.baseline in lead.contenders:
+        step = f"None is clearly better than {lead.baseline}, so keep that one."
     elif lead.rivals:
         step = _separate(lead)
-    elif results.settings.design.baseline is not None and (lead.best["joint_low"] or 0) <= 0.5:
-        step = f"None is clearly better than {results.settings.design.baseline}, so keep that one."
     else:
         step = (
             f"On these questions, and by these scores, {lead.best['model']} is the one to choose."
@@ -89,23 +90,21 @@ def _leaders(criteria: Sequence[CriterionResults]) -> Opening:
     if not won:
         headline = "No model is clearly the best on any criterion."
         step = "Treat the highlighted models as level, or add questions to tell them apart."
+        if all(lead.baseline in lead.contenders for lead in known.values()):
+            step = f"None is clearly better than {leads[undecided[0]].baseline}, so keep that one."
     elif len(won) == 1 and not undecided:
         [model] = won
         headline = f"{model} leads on every criterion, and each lead is real."
         step = f"On these questions, and by these scores, {model} is the one to choose."
     else:
         headline, step = _divided(won, undecided)
-        if len(won) == 1 and all(_may_lead(lead, *won) for lead in known.values()):
+        if len(won) == 1 and all(won.keys() <= lead.contenders for lead in known.values()):
             step = f"Choose {next(iter(won))}: no model is clearly ahead of it on any criterion."
     return Opening("Which model is best, and at what?", headline, points, step)
 
 
 def _some(criteria: Sequence[str]) -> str:
     return listed(criteria) if len(criteria) <= _MOST_NAMED else f"{len(criteria)} criteria"
-
-
-def _may_lead(lead: Lead, model: str) -> bool:
-    return lead.ranked.filter(model=model, best_rank=1).height > 0
 
 
 def _divided(won: Mapping[str, list[str]], undecided: Sequence[str]) -> tuple[str, str]:
@@ -119,9 +118,8 @@ def _divided(won: Mapping[str, list[str]], undecided: Sequence[str]) -> tuple[st
         step = f"Choose by what matters most to you: {model} for {names}, or {other} for {theirs}."
     elif others:
         headline = "No one model is best at everything"
-    return f"{headline}." + f" On {_some(undecided)} it is too close to call." * bool(
-        undecided
-    ), step
+    rest = f" On {_some(undecided)} it is too close to call." if undecided else ""
+    return f"{headline}.{rest}", step
 
 
 def _brief(lead: Lead) -> str:
@@ -242,7 +240,7 @@ def _order(results: CriterionResults) -> _Part:
         )
         return _Part(False, clause, f"{_hiding(results)} {clause}.", detail)
     if h2.tau == 1:
-        why = "the study set no limit to test that against" if h2.bound is None else "it is close"
+        why = "the study set no limit to test that against" if h2.bound is None else _CLOSE
         detail = f"It is the same both ways on these questions. That is no proof, since {why}."
         return _Part(None, "", "The order of the models stayed the same here.", detail)
     ranks = results.leaderboard.group_by("model").agg("rank")["rank"]

@@ -13,6 +13,7 @@ from ..pages.html import render
 from .chapters import chapters, cost
 from .charts import chart
 from .findings import scope
+from .folder import figures_folder
 from .gaps import gaps
 from .pictures import picture
 from .plots import plots
@@ -24,9 +25,10 @@ _QUOTED_CHARACTERS = 3000
 
 def write_page(summary: Summary, folder: Path) -> None:
     first, drawn = summary.first, [dict(plots(results)) for results in summary.criteria]
-    # Only the first criterion's: drawing for print takes longer than analysing does.
-    for name, plot in drawn[0].items():
-        save(chart(plot), folder / "figures", name)
+    for results, own in zip(summary.criteria, drawn, strict=True):
+        place = figures_folder(folder, None if results is first else results.criterion.name)
+        for name, plot in own.items():
+            save(chart(plot), place, name)
     sections = [section for results in summary.criteria for section in results.sections]
     text = render(
         _TEMPLATES / "report.html.jinja",
@@ -80,11 +82,8 @@ def _unbroken(text: str) -> Markup:
 
 _FILTERS = {
     "number": wording.number,
-    "interval": wording.interval,
-    "signed": wording.signed,
     "percent": wording.percent,
     "p_value": wording.p_value,
-    "p_clause": wording.p_clause,
     "counted": wording.counted,
     "listed": wording.listed,
     "cue_name": wording.cue_name,

@@ -79,9 +79,9 @@ def quantity_of(results: CriterionResults) -> Quantity:
 def leaderboard(lead: Lead, most: int | None = None) -> Forest:
     """The models that may be the best are marked. A baseline stands at an even win rate."""
     results, measure = lead.results, lead.standing.measure
+    rows, marked = lead.standing.table[:most], lead.contenders if lead.ranked.height > 1 else ()
     points = [
-        point._replace(note=ranks(*ends), marked=ends[0] == 1 and lead.ranked.height > 1)
-        for rows in [lead.standing.table[:most]]
+        point._replace(note=ranks(*ends), marked=point.name in marked)
         for point, ends in zip(
             points_of(rows, "model"), rows.select("best_rank", "worst_rank").rows(), strict=True
         )
@@ -89,10 +89,12 @@ def leaderboard(lead: Lead, most: int | None = None) -> Forest:
     if lead.given:
         return Forest(measure.capitalize(), Quantity.DIFFERENCE, {"": points}, (), "Could rank")
     axis = measure.capitalize() if results.is_rate else f"Mean score, {scale_of(results)}"
-    if (baseline := results.settings.design.baseline) is not None:
+    if (baseline := lead.baseline) is not None:
         axis += f" against {baseline}"
         above = sum((point.estimate or 0) > 0.5 for point in points)
-        points.insert(above, Point(baseline, 0.5, None, None, note="baseline"))
+        points.insert(
+            above, Point(baseline, 0.5, None, None, note="baseline", marked=baseline in marked)
+        )
     head = "Could rank" * (len(points) > 1)
     return Forest(axis, quantity_of(results), {"": points}, note_head=head)
 

@@ -63,7 +63,7 @@ class Summary:
         """The serious first. One that holds for only some criteria names them."""
         held: dict[Doubt, list[str]] = {}
         for results in self.criteria:
-            for doubt in results.doubts:
+            for doubt in (*results.doubts, *[ACCURACY_UNKNOWN] * (not results.labelled)):
                 held.setdefault(doubt, []).append(results.criterion.name)
         doubts = [
             doubt._replace(problem=f"{', '.join(names)}: {doubt.problem}")
@@ -71,9 +71,8 @@ class Summary:
             else doubt
             for doubt, names in held.items()
         ]
-        if not any(results.labelled for results in self.criteria):
-            doubts.append(ACCURACY_UNKNOWN)
-        doubts.sort(key=lambda doubt: not doubt.serious)
+        # Most studies lack labels, so that comes after what is particular to this one.
+        doubts.sort(key=lambda doubt: (not doubt.serious, doubt.remedy == ACCURACY_UNKNOWN.remedy))
         return [doubt._replace(remedy=self.commands(doubt.remedy)) for doubt in doubts]
 
     @cached_property

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
-import polars as pl
-
 from ..criterion_results import CriterionResults
 from ..data import CriterionData
 from ..stats.estimates import CLUSTER, LEVEL, NEGLIGIBLE, t_quantile
+from ..stats.missing import ASKED
 from ..stats.noise import Components, Size, cells_of, components, gap_error
 from ..stats.prices import price_of
-from ..wording import ABSENT, number, percent
+from ..wording import ABSENT, dollars, number, percent
 from .section import Finding, Json, Section, Table
 
 # With fewer, the components are themselves mostly noise.
@@ -58,6 +57,7 @@ class Noise(Section):
 
     parts: Components
     forecasts: dict[str, Forecast]
+    is_rate: bool
 
     @classmethod
     def compute(cls, data: CriterionData, results: CriterionResults) -> Self | None:
@@ -77,27 +77,30 @@ class Noise(Section):
         if parts.repeat is not None:
             doubled["repeats"] = replace(size, repeats=2 * size.repeats)
         # Doubling any of the three sends this criterion's calls once more.
-        calls = data.scores.filter(pl.col("reason").ne_missing("retired"))
+        calls = data.scores.filter(ASKED)
         price = calls.height, price_of(calls, data.cost)
         forecasts = {name: Forecast.of(parts, more, *price) for name, more in doubled.items()}
-        return cls(parts, {"now": Forecast.of(parts, size, 0, 0.0), **forecasts})
+        is_rate = data.pairwise or data.criterion.is_pass_fail
+        return cls(parts, {"now": Forecast.of(parts, size, 0, 0.0), **forecasts}, is_rate)
 
     def to_dict(self) -> Json:
         forecasts = {name: asdict(forecast) for name, forecast in self.forecasts.items()}
         forecasts = forecasts | {"repeats": forecasts.get("repeats")}
         return {"noise": {"components": asdict(self.parts), "forecasts": forecasts}}
 
+    def _margin(self, half_width: float) -> str:
+        return f"±{percent(half_width) if self.is_rate else number(half_width)}"
+
     def findings(self) -> Iterator[Finding]:
         now, questions, judges = (self.forecasts[name] for name in ("now", "questions", "judges"))
         detail = (
-            f"Twice the questions would bring that to ±{number(questions.half_width)}, and twice "
-            f"the judges to ±{number(judges.half_width)}, each for {_price(questions)}."
+            f"Twice the questions would bring that to {self._margin(questions.half_width)}, and "
+            f"twice the judges to {self._margin(judges.half_width)}, each for {_price(questions)}."
         )
         if judges.se_any_judges < questions.se_any_judges:
             detail += " For a claim about judges in general, more judges help more."
-        yield Finding(
-            f"The gap between two models is known to about ±{number(now.half_width)}.", detail
-        )
+        known = self._margin(now.half_width)
+        yield Finding(f"The gap between two models is known to about {known}.", detail)
 
     def tables(self) -> Iterator[Table]:
         yield Table(
@@ -107,10 +110,10 @@ class Noise(Section):
             [
                 [
                     "As it is" if name == "now" else f"Twice the {name}",
-                    f"±{number(one.half_width)}",
-                    f"±{number(one.half_width_any_judges)}",
+                    f"{self._margin(one.half_width)}",
+                    f"{self._margin(one.half_width_any_judges)}",
                     f"{one.calls:,}" if one.calls else ABSENT,
-                    _dollars(one.cost_usd) if one.calls else ABSENT,
+                    dollars(one.cost_usd) if one.calls else ABSENT,
                 ]
                 for name, one in self.forecasts.items()
             ],
@@ -136,10 +139,6 @@ class Noise(Section):
         )
 
 
-def _dollars(usd: float | None) -> str:
-    return ABSENT if usd is None else f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
-
-
 def _price(forecast: Forecast) -> str:
-    money = f" (about {_dollars(forecast.cost_usd)})" if forecast.cost_usd else ""
+    money = f" (about {dollars(forecast.cost_usd)})" if forecast.cost_usd else ""
     return f"{forecast.calls:,} more calls{money}"

@@ -14,6 +14,7 @@ from .accuracy import Labels
 from .estimates import LEVEL, NEGLIGIBLE, Floats
 
 EPSILON = 0.15
+"""The handicap that a judge is given, unless the user sets another."""
 LEAST_ANSWERS = 30
 
 

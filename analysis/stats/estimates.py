@@ -101,7 +101,9 @@ def clustered_means(frame: pl.DataFrame, value: str, groups: pl.DataFrame) -> pl
     keys = groups.columns
     total, count, clusters = pl.col("total"), pl.col("count"), pl.len()
     mean = total.sum() / count.sum()
-    scatter = ((total - count * mean) ** 2).sum() * clusters / (clusters - 1)
+    # One question has no scatter to measure, and its rounding error would be divided by zero.
+    inflation = pl.when(clusters > 1).then(clusters / (clusters - 1))
+    scatter = ((total - count * mean) ** 2).sum() * inflation
     ties = ((total / count).round(TIE_DECIMALS) + 0.0).unique_counts().max() / clusters
     means = (
         frame.group_by(*keys, CLUSTER, maintain_order=True)

@@ -37,11 +37,11 @@ class Grid:
         row = judged.select(keys).join(units.with_row_index(), keys, maintain_order="left")["index"]
         judges = judged.select("judge", "family").unique("judge").sort("judge")
         scores = np.full((units.height, judges.height), np.nan)
-        scores[row.to_numpy(), _places(judged["judge"], judges["judge"])] = judged["score"]
+        scores[row.to_numpy(), places_in(judged["judge"], judges["judge"])] = judged["score"]
         ends = [units[end] for end in ("model", "opponent") if end in keys]
         models = pl.concat(ends).unique().sort()
-        model, *opponent = (_places(end, models) for end in ends)
-        question = _places(units[CLUSTER], units[CLUSTER].unique().sort())
+        model, *opponent = (places_in(end, models) for end in ends)
+        question = places_in(units[CLUSTER], units[CLUSTER].unique().sort())
         families: dict[str, str] = dict(judges.iter_rows())
         return cls(units, scores, families, models.to_list(), question, model, *opponent or [None])
 
@@ -77,5 +77,6 @@ def mean_of(values: Floats, least: int = 1) -> Floats:
     return np.nansum(values, axis=1) / np.where(count >= max(least, 1), count, np.nan)
 
 
-def _places(values: pl.Series, names: pl.Series) -> Ints:
+def places_in(values: pl.Series, names: pl.Series) -> Ints:
+    """Where each of `values` stands among the sorted `names`."""
     return names.search_sorted(values).cast(pl.Int64).to_numpy()

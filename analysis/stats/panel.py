@@ -34,7 +34,7 @@ def judge_scores(scores: pl.DataFrame) -> pl.DataFrame:
             .agg(pl.col("score").mean(), sides=pl.count("side"))
             .filter(pl.col("sides") != 1)
         )
-    return valid.group_by(keys, maintain_order=True).agg(pl.col("score").mean())
+    return _means(valid, keys, ["score"], single=scores["repeat"].n_unique() == 1)
 
 
 def across_judges(
@@ -42,13 +42,22 @@ def across_judges(
 ) -> pl.DataFrame:
     """Average within each family and then across them, so that siblings share one vote."""
     by = by or unit(frame)
+    no_siblings = frame["judge"].n_unique() == frame["family"].n_unique()
     return (
-        frame.group_by(*by, "family", maintain_order=True)
-        .agg(pl.col(values).mean())
+        _means(frame, (*by, "family"), values, single=no_siblings)
         .group_by(by, maintain_order=True)
         .agg(pl.col(values).mean(), families=pl.len())
         .filter(pl.col("families") >= min_families)
     )
+
+
+def _means(
+    frame: pl.DataFrame, keys: Sequence[str], values: Sequence[str], *, single: bool
+) -> pl.DataFrame:
+    """Where each group is known to be a `single` row, as in most studies, grouping is spared."""
+    if single:
+        return frame.select(*keys, pl.col(values).cast(pl.Float64))
+    return frame.group_by(keys, maintain_order=True).agg(pl.col(values).mean())
 
 
 def panel_scores(judged: pl.DataFrame, min_families: int) -> pl.DataFrame:
@@ -74,4 +83,9 @@ def matched_scores(judged: pl.DataFrame, min_families: int) -> pl.DataFrame:
 
     Otherwise a harsh judge who fails in one arm would look like an effect of that arm.
     """
-    return across_judges(judge_deltas(judged), [UNBLINDED, BLINDED, "delta"], min_families)
+    return panel_deltas(judge_deltas(judged), min_families)
+
+
+def panel_deltas(deltas: pl.DataFrame, min_families: int) -> pl.DataFrame:
+    """`matched_scores`, for a caller that has the `judge_deltas` already."""
+    return across_judges(deltas, [UNBLINDED, BLINDED, "delta"], min_families)

@@ -13,6 +13,7 @@ from .panel import (
     judge_deltas,
     judge_scores,
     matched_scores,
+    panel_deltas,
     panel_scores,
     side_by_side,
     unit,
@@ -38,7 +39,8 @@ def shift(scores: pl.DataFrame, min_families: int, scale: Scale) -> Shift:
     scores = scores.filter(pl.col("arm").is_in([UNBLINDED, BLINDED]))
     judged = judge_scores(scores)
     categories = scores.select(*RESPONSE, "category").unique(RESPONSE)
-    matched = matched_scores(judged, min_families).join(categories, RESPONSE, maintain_order="left")
+    deltas = judge_deltas(judged)
+    matched = panel_deltas(deltas, min_families).join(categories, RESPONSE, maintain_order="left")
     low, high = scale
     span = high - low
     return Shift(
@@ -46,7 +48,7 @@ def shift(scores: pl.DataFrame, min_families: int, scale: Scale) -> Shift:
         responses=matched.select(RESPONSE).n_unique(),
         by_model=means_by(matched, "delta", distinct(scores, "model"), span=span),
         by_judge=means_by(
-            judge_deltas(judged),
+            deltas,
             "delta",
             distinct(scores, "judge"),
             absent="the judge scored no response in both arms",

@@ -15,6 +15,7 @@ from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
 from .estimates import CLUSTER, Floats, with_intervals
+from .grid import places_in
 from .panel import both_ends
 from .ranks import beats, rank_ranges
 
@@ -65,7 +66,7 @@ def bradley_terry(
     names = pl.concat([games["model"], games["opponent"]]).unique().sort()
     styles = [style for style in styles if (games[style] != 0).any()]
     questions, count = games[CLUSTER].n_unique(), len(names)
-    first, second = (_places(games[end], names) for end in ("model", "opponent"))
+    first, second = (places_in(games[end], names) for end in ("model", "opponent"))
     links = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
     linked = count > 0 and connected_components(links, directed=False)[0] == 1
     if linked:
@@ -104,10 +105,6 @@ def bradley_terry(
     )
 
 
-def _places(values: pl.Series, names: pl.Series) -> Places:
-    return names.search_sorted(values).cast(pl.Int64).to_numpy()
-
-
 def _design(
     games: pl.DataFrame,
     first: Places,
@@ -126,7 +123,7 @@ def _design(
         sided = games.with_row_index().drop_nulls("side")
         judges = sided["judge"].unique().sort()
         signs = 2.0 * (sided["side"] == "A").to_numpy() - 1
-        cells = (sided["index"].to_numpy(), _places(sided["judge"], judges))
+        cells = (sided["index"].to_numpy(), places_in(sided["judge"], judges))
         blocks.append(sparse.coo_array((signs, cells), shape=(height, len(judges))))
     if styles:
         # They are scaled but not centred, since swapping the two answers must only turn the sign.
@@ -151,7 +148,7 @@ def _fit(rows: Rows, games: pl.DataFrame) -> tuple[Floats, Floats, Floats]:
         if longest < _TOLERANCE or (steps := steps + 1) == _MOST_STEPS:
             break
     inverse = np.linalg.inv(hessian).astype(np.float64)
-    question = _places(games[CLUSTER], games[CLUSTER].unique().sort())
+    question = places_in(games[CLUSTER], games[CLUSTER].unique().sort())
     pulls = _pulls(rows, question, curvature, residual, inverse)
     count, total = pulls.shape[0], np.asarray(pulls.sum(0))
     scatter = _gram(pulls, np.ones(count)).toarray() - np.outer(total, total) / count

@@ -60,7 +60,7 @@ def _run_command() -> None:
     try:
         app()
     except InputError as error:
-        _fail(2, error)
+        _fail(error.exit_status, error)
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         remedy = "Make room on the disk." if full else "Check the path and its permissions."

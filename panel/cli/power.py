@@ -2,17 +2,13 @@
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ...transforms.errors import InputError
-from ..summaries import ABSENT
 from .target import existing_log, study_file
 from .terminal import say, say_json, suggest, table
-
-if TYPE_CHECKING:
-    from ...analysis import Power
 
 
 def power(
@@ -46,6 +42,7 @@ def power(
 ) -> None:
     """Size a blinding study: the shift that it can detect, and the questions it needs."""
     from ... import analysis
+    from ...analysis.power_result import described
     from ..importing import import_sources
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -69,54 +66,12 @@ def power(
     if json:
         say_json(sized.to_dict())
         return
-    for name, one in sized.criteria.items():
-        if len(sized.criteria) > 1:
-            say(f"{name}:")
-        _print(one)
-        say()
-    if sized.by_rho:
-        say(
-            "The correlation is that between an answer's scores in the two arms. The steadier the "
-            "judges, the higher it is. A pilot with both arms measures it."
-        )
-    for note in sized.notes:
-        say(note)
+    for block in described(sized):
+        if isinstance(block, str):
+            say(block)
+        else:
+            say()
+            table(block.numbers, block.rows, right=range(len(block.numbers)))
+            say()
+    say()
     suggest("plan", study_file(sources[0]), why="to price a study of that size")
-
-
-def _print(sized: "Power") -> None:
-    from ...analysis.stats.sample_size import MOST_SIMULATED_MODELS
-    from ...analysis.wording import counted
-
-    source = "a pilot" if sized.rho is None else f"one arm, assuming a correlation of {sized.rho:g}"
-    say(
-        f"From {source}, the difference between arms has variance "
-        f"{sized.question_variance:.3g} by question and {sized.residual_variance:.3g} by response."
-    )
-    if not sized.residual_variance:
-        say("All the variance counts as the question's, so more models show no gain here.")
-    size = f"{counted(sized.models, 'model')}, {counted(sized.turns, 'turn')}"
-    say(f"With {size} and {sized.questions:,} questions:\n")
-    columns = [
-        ("correlation", "rho", "g"),
-        ("shift detected", "detectable_shift", ".3g"),
-        (f"questions for {sized.shift or 0:g}", "questions_needed", ","),
-        ("tau's lower bound", "null_lower_bound", ".2f"),
-        (f"above {sized.tau_bound or 0:g}", "null_unchanged", ".0%"),
-    ]
-    columns = [column for column in columns if getattr(sized, column[1]) is not None]
-    rows = [
-        [
-            ABSENT if (v := getattr(row, key)) is None else format(v, form)
-            for _, key, form in columns
-        ]
-        for row in sized.by_rho or [sized]
-    ]
-    table([head for head, *_ in columns], rows, right=range(len(columns)))
-    say("\nA shift of that size is detected 80% of the time.")
-    if sized.null_lower_bound is not None:
-        say(
-            "Tau is the agreement of the two arms' rankings. Its typical lower bound is simulated "
-            f"for {min(sized.models, MOST_SIMULATED_MODELS)} models, spread as the source's are, "
-            "when blinding does nothing."
-        )

@@ -2,6 +2,7 @@ import csv
 import json
 import resource
 
+import duckdb
 import polars as pl
 import pytest
 from pytest import approx
@@ -129,8 +130,26 @@ def test_an_export_that_runs_out_of_room_leaves_the_last_one_whole(
     resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
     try:
         for format in ("csv", "parquet", "fastchat"):
-            with pytest.raises(InputError, match="make room on the disk"):
+            with pytest.raises(InputError, match="Make room on the disk") as refused:
                 export(log, folder, format)
+            assert refused.value.exit_status == 4
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
+
+
+def test_a_notebook_shows_the_table_of_power(log_with, scores_of):
+    sized = power(log_with(scores_of(models=["m"])), shift=0.2)
+    assert "questions for 0.2" in sized._repr_html_()
+    assert f">{sized.questions_needed:,}</td>" in sized._repr_html_()
+
+
+def test_long_texts_make_short_row_groups(log_with, scores_of, tmp_path, monkeypatch):
+    monkeypatch.setattr("blindpanel.analysis.exporting._GROUP_BYTES", 20_000)
+    log = log_with(scores_of(questions=2), text="Words. " * 300)
+    export(log, tmp_path, "parquet")
+    groups = "SELECT max(row_group_num_rows), sum(row_group_num_rows) FROM parquet_metadata(?)"
+    most, total = duckdb.execute(
+        f"{groups} WHERE column_id = 0", [str(tmp_path / "calls.parquet")]
+    ).fetchone()
+    assert most < 10 and total == 72

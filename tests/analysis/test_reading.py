@@ -24,6 +24,7 @@ from blindpanel.analysis.settings import Settings
 from blindpanel.analysis.stats.cue_effects import cue_effects, where_changed
 from blindpanel.analysis.stats.estimates import mean, means_by
 from blindpanel.analysis.stats.judge_checks import Position, beat_chance, position, swayed
+from blindpanel.analysis.stats.leaderboard import leaderboard
 from blindpanel.analysis.stats.panel import RESPONSE, judge_scores
 from blindpanel.analysis.stats.ranking import reversed_pairs
 from blindpanel.analysis.stats.ranks import beats, paired_gaps
@@ -258,3 +259,45 @@ def test_in_markdown_a_name_stays_text():
     name = "<b>a|b</b> [x](y) *z* _w_ `c` &amp; snake_case"
     drawn = MarkdownIt().enable("table").parse(f"| {escaped(name + chr(10))} |\n|---|")
     assert [(t.type, t.content) for each in drawn for t in each.children or ()] == [("text", name)]
+
+
+def against_base(read, scores_of, *rates):
+    """Two models, which beat the baseline about so often."""
+
+    def score(call):
+        return rates[call.rung] + quality(call, 0.03)
+
+    scores = scores_of(score, models=["m0", "m1"], kind="official", sides="AB", questions=20)
+    return read(scores).first
+
+
+def test_no_model_is_said_to_lead_unless_it_clearly_beats_the_baseline_too(read, scores_of):
+    def said(*criteria):
+        named = [
+            replace(each, criterion=each.criterion.model_copy(update={"name": name}))
+            for name, each in zip("xy", criteria, strict=False)
+        ]
+        return Summary(named, Path("study.duckdb")).opening
+
+    lost, level, won = (against_base(read, scores_of, 0.1, top) for top in (0.3, 0.5, 0.8))
+    assert said(lost).headline == "The baseline, base, is clearly better than every other model."
+    assert said(level).headline == "m1 leads the others, but is not clearly better than base."
+    assert said(won).headline == "m1 leads, and the lead is real."
+    assert "base is the one to choose" in said(lost, lost).next_step
+    assert said(won, lost).headline == "m1 is clearly best on x, and base on y."
+    assert said(won, level).next_step.startswith("Choose m1")
+    assert said(level, level).next_step == "None is clearly better than base, so keep that one."
+
+
+def test_labels_on_one_criterion_do_not_vouch_for_another(read, scores_of):
+    bare = read(scores_of(kind="official", questions=2)).first
+    tone = bare.criterion.model_copy(update={"name": "tone"})
+    summary = Summary([replace(bare, criterion=tone, labelled=True), bare], Path("study.duckdb"))
+    assert warned(summary, "accuracy is unknown")[0].problem.startswith("overall: ")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_mean_over_one_question_has_no_interval_despite_rounding():
+    rows = pl.DataFrame({"model": "m", "question_id": "1", "score": [0.9] + [0.0] * 6})
+    [row] = leaderboard(rows, rows.select("model").unique(), (0, 1)).rows.to_dicts()
+    assert row["low"] is row["joint_low"] is None

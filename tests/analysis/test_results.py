@@ -249,3 +249,17 @@ def test_a_report_replaces_only_its_own_and_only_when_it_is_whole(
         replace(other, complete=False).write(folder)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
     assert set(before) == {"report.html", "report.md", "results.json", "mine.txt"}
+
+
+def test_every_criterion_has_its_figures_and_a_dropped_one_loses_them(three, tmp_path, monkeypatch):
+    def save(_, folder, name):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.svg").touch()
+
+    monkeypatch.setattr("blindpanel.analysis.report.page.save", save)
+    monkeypatch.setattr("blindpanel.analysis.report.page.chart", lambda plot: None)
+    figures = three.write(tmp_path).with_name("figures")
+    drawn = {str(path.parent.relative_to(figures)) for path in figures.rglob("leaderboard.svg")}
+    assert drawn == {".", "criteria/tone", "criteria/relevance"}
+    three.criteria["tone"].write(tmp_path)
+    assert not list(figures.glob("criteria/*"))

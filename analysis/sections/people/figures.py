@@ -123,7 +123,7 @@ class Figures:
         )
 
     def written(self, mean: float | None) -> str:
-        return percent(mean) if self.measure == "pass rate" else number(mean)
+        return number(mean) if self.measure == "score" else percent(mean)
 
 
 def _corrected(labelled: Labelled) -> pl.DataFrame | None:
