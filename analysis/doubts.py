@@ -10,8 +10,10 @@ from .criterion_results import CriterionResults
 from .data import CriterionData
 from .kinship import PLACEHOLDERS
 from .sections.section import Doubt
+from .sections.self_preference import SelfPreference
 from .stats.estimates import TIE_DECIMALS, distinct
 from .stats.missing import judges_of_all
+from .stats.soundness import Status
 from .wording import counted, listed, number, percent, signed
 
 ACCURACY_UNKNOWN = Doubt(
@@ -137,8 +139,18 @@ def _about_who_judged(data: CriterionData, results: CriterionResults) -> Iterato
     for judge, models in data.kin().group_by("judge", maintain_order=True).agg("model").rows():
         yield Doubt(
             f"Judge {judge} shares a family with {listed(models)}, which it scores.",
-            "Judges can favour their own. The report's part on self-preference tests that.",
+            f"Judges can favour their own. {_self_preference(results, judge)}",
         )
+
+
+def _self_preference(results: CriterionResults, judge: str) -> str:
+    section = results.section(SelfPreference)
+    tested = section.judges.get(judge) if section else None
+    return {
+        Status.PASSED: "This one was tested, and does not to any extent that matters.",
+        Status.FAILED: "This one was tested, and does: see the part on self-preference.",
+        Status.UNDECIDED: "A test found no clear sign of it here, but cannot rule it out.",
+    }.get(tested.status if tested else Status.NOT_TESTED, "This study cannot test that.")
 
 
 def _about_agreement(data: CriterionData, results: CriterionResults) -> Iterator[Doubt]:

@@ -92,7 +92,8 @@ def _shift(results: CriterionResults, h1: Shift) -> Chapter:
         "Each answer was judged in two arms, or versions: unblinded, with the cues to its author, "
         "and blinded, without them. The shift, which the protocol calls Delta_S, uses only the "
         "judges that scored both. p is how often chance alone gives a shift as large, and under "
-        "0.05 counts as clear. The groups' intervals and tests are not corrected for their number.",
+        "0.05 counts as clear. The groups' intervals and tests are not corrected for their number. "
+        "A shift in scores is not a change of rank: that is the next question.",
     )
 
 
@@ -201,7 +202,7 @@ def _agreement(results: CriterionResults, h4: Agreement) -> Chapter:
                 "A negative change means that it favoured them more while it could see the cues.",
             )
         )
-    caption = "1 is perfect agreement and 0 is chance."
+    caption = "1 is perfect and 0 is chance. Agreement is not accuracy: all may be wrong alike."
     if results.h3:
         caption += " An arm's letters are the cues that it removes."
     if (gap := h4.difference) and gap.estimate is not None:

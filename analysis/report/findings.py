@@ -29,9 +29,8 @@ def scope(results: CriterionResults) -> str:
     if not results.h1:
         return "These results hold for questions like these, as these judges score them."
     return (
-        "These results hold for this benchmark, these judges and these conditions. A shift in "
-        "scores is not a change of rank, agreement is not accuracy, and nothing here shows a "
-        "published leaderboard to be wrong."
+        "These results hold for this benchmark, these judges and these conditions. Nothing here "
+        "shows a published leaderboard to be wrong."
     )
 
 

@@ -112,7 +112,7 @@ class Lead:
         if not self.rivals and self.winner is None:
             return f"{model} leads the others, but is not clearly better than {self.baseline}."
         if not self.rivals:
-            return f"{model} leads, and the lead is real."
+            return f"{model} leads, by more than chance explains."
         rivals = listed(self.rivals) if len(self.rivals) < 3 else f"{len(self.rivals):,} others"
         return f"{model} comes first, but is not clearly ahead of {rivals}."
 
@@ -144,8 +144,8 @@ class Lead:
         if self.ranked.height == 1:
             return ""
         if not self.rivals:
-            others = "each other model" if self.ranked.height > 2 else self.ranked["model"][1]
-            return f"Question by question, it beats {others} by more than chance explains."
+            others = "every other model" if self.ranked.height > 2 else self.ranked["model"][1]
+            return f"Over many more questions like these, expect it to stay ahead of {others}."
         return (
             f"Its lead over {listed(self.rivals)} could be chance: other questions might give "
             "another order."

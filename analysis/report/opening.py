@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...transforms.text import printable
@@ -89,18 +89,33 @@ def _leaders(criteria: Sequence[CriterionResults]) -> Opening:
     undecided = [name for name, lead in leads.items() if lead.winner is None]
     if not won:
         headline = "No model is clearly the best on any criterion."
-        step = "Treat the highlighted models as level, or add questions to tell them apart."
+        step = "Treat those that may be best as level, or add questions to tell them apart."
         if all(lead.baseline in lead.contenders for lead in known.values()):
             step = f"None is clearly better than {leads[undecided[0]].baseline}, so keep that one."
     elif len(won) == 1 and not undecided:
         [model] = won
-        headline = f"{model} leads on every criterion, and each lead is real."
+        headline = f"{model} leads on every criterion, by more than chance explains."
         step = f"On these questions, and by these scores, {model} is the one to choose."
     else:
         headline, step = _divided(won, undecided)
         if len(won) == 1 and all(won.keys() <= lead.contenders for lead in known.values()):
             step = f"Choose {next(iter(won))}: no model is clearly ahead of it on any criterion."
+        step = " ".join([step, *_weak_spots(won, known)])
     return Opening("Which model is best, and at what?", headline, points, step)
+
+
+def _weak_spots(winners: Iterable[str], leads: Mapping[str, Lead]) -> Iterator[str]:
+    """What choosing a criterion's winner would cost. Of two models, that goes without saying."""
+    for model in winners:
+        last = [
+            name
+            for name, lead in leads.items()
+            if lead.ranked.height > 2
+            and lead.ranked["model"][-1] == model
+            and model not in lead.contenders
+        ]
+        if last:
+            yield f"Note that {model} comes last on {_some(last)}."
 
 
 def _some(criteria: Sequence[str]) -> str:
@@ -258,7 +273,10 @@ def _after_blinding(criteria: Sequence[CriterionResults]) -> str:
             f"Go by the results with the {hidden} hidden, and keep them hidden whenever these "
             "judges score."
         )
+    # Where all play there is no mean shift, which is what `power` sizes.
+    all_play = criteria[0].pairwise and criteria[0].settings.design.baseline is None
     return (
         "Nothing here shows that these judges are swayed. If a change of the size that is still "
-        "possible would matter to you, add questions: `blindpanel power STUDY` says how many."
+        "possible would matter to you, add questions"
+        + ("." if all_play else ": `blindpanel power STUDY` says how many.")
     )

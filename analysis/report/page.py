@@ -64,6 +64,10 @@ def _excerpt(text: object) -> str:
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
 
 
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=[.?!])\s|\n", text.strip(), maxsplit=1)[0]
+
+
 def _with_code(advice: str) -> Markup:
     """What stands between backticks is a command."""
     pieces = enumerate(re.split(r"`([^`]+)`", advice))
@@ -88,6 +92,7 @@ _FILTERS = {
     "listed": wording.listed,
     "cue_name": wording.cue_name,
     "excerpt": _excerpt,
+    "first_sentence": _first_sentence,
     "unbroken": _unbroken,
     "with_code": _with_code,
     "json": json.dumps,

@@ -87,7 +87,7 @@ def leaderboard(lead: Lead, most: int | None = None) -> Forest:
         )
     ]
     if lead.given:
-        return Forest(measure.capitalize(), Quantity.DIFFERENCE, {"": points}, (), "Could rank")
+        return Forest(measure.capitalize(), Quantity.DIFFERENCE, {"": points}, (), "Possible ranks")
     axis = measure.capitalize() if results.is_rate else f"Mean score, {scale_of(results)}"
     if (baseline := lead.baseline) is not None:
         axis += f" against {baseline}"
@@ -95,7 +95,7 @@ def leaderboard(lead: Lead, most: int | None = None) -> Forest:
         points.insert(
             above, Point(baseline, 0.5, None, None, note="baseline", marked=baseline in marked)
         )
-    head = "Could rank" * (len(points) > 1)
+    head = "Possible ranks" * (len(points) > 1)
     return Forest(axis, quantity_of(results), {"": points}, note_head=head)
 
 

@@ -53,9 +53,11 @@ class Summary:
             how += f" on {len(self.criteria)} criteria"
         who = "people" if first.people_only else counted(counts.judges, "LLM judge")
         twice = ", with their authors shown and hidden" if first.h1 else ""
+        turns = first.by_turn["turn"].n_unique()
+        each = f" of up to {turns} turns" if turns > 1 else ""
         return (
             f"{counted(counts.responses, 'answer')} from {counted(counts.models, 'model')} to "
-            f"{counted(counts.questions, 'question')}, {how} by {who}{twice}."
+            f"{counted(counts.questions, 'question')}{each}, {how} by {who}{twice}."
         )
 
     @cached_property

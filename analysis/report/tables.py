@@ -15,8 +15,8 @@ MOST_PAIRED = 100
 """Who beats whom grows with the square of the models, so a larger roster shows only its ranks."""
 
 RANKS = (
-    "“Could rank” holds the ranks that chance in the choice of questions leaves open, for all the "
-    "models at once, with 95% confidence."
+    "“Possible ranks” are those that a model might have over many more questions like these. They "
+    "hold for all the models at once, with 95% confidence."
 )
 
 
@@ -41,7 +41,7 @@ def ranking(results: CriterionResults) -> Table:
         ]
         for row in lead.standing.table.to_dicts()
     ]
-    heads = [lead.standing.measure.capitalize(), "95% interval", "Could rank"]
+    heads = [lead.standing.measure.capitalize(), "95% interval", "Possible ranks"]
     if len(rows) == 1:
         return Table("", ["Model"], heads[:-1], [rows[0][1:-1]])
     return Table("", ["Rank", "Model"], heads, rows, RANKS)
@@ -122,7 +122,13 @@ def _full(results: CriterionResults, board: pl.DataFrame) -> Table:
         ]
         for row in board.to_dicts()
     ]
-    heads = [results.measure.capitalize(), "95% interval", "All at once", "Could rank", "Questions"]
+    heads = [
+        results.measure.capitalize(),
+        "95% interval",
+        "All at once",
+        "Possible ranks",
+        "Questions",
+    ]
     note = (
         "Each 95% interval holds for its own model. Those under “All at once” are wider, so that "
         f"they hold together. {RANKS} Two models whose intervals overlap may still clearly differ, "
@@ -182,9 +188,7 @@ def _cell(writer: Lead | CriterionResults, row: dict[str, Any] | None, alone: bo
 def _brackets(alone: bool, within: str) -> str:
     if alone:
         return "In brackets is the 95% interval."
-    return (
-        f"In brackets are the ranks that chance leaves open, with 95% confidence in each {within}."
-    )
+    return f"In brackets are the possible ranks, with 95% confidence in each {within}."
 
 
 def _ranks(row: dict[str, Any]) -> str:

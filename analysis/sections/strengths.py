@@ -11,7 +11,7 @@ from ..criterion_results import CriterionResults
 from ..data import CriterionData
 from ..stats.panel import BLINDED, RESPONSE, UNBLINDED
 from ..stats.strengths import Strengths, bradley_terry, valid_games
-from ..wording import interval, listed, ranks, signed
+from ..wording import interval, listed, number, ranks, signed
 from .section import Doubt, Finding, Json, Section, Standing, Table, by_keys, figure_json
 
 _STYLES = {"length": "Length", "headings": "Headings", "lists": "List items", "bold": "Bold text"}
@@ -96,7 +96,7 @@ class ModelStrengths(Section):
             yield Doubt(
                 f"Every game of {listed(one_sided)} went the same way, so the games do not show "
                 "how far from the others such a model stands.",
-                "Trust its rank, and not the size of its strength. Closer opponents would show it.",
+                "Go by its possible ranks, not by its strength. Closer opponents would show that.",
             )
 
     def tables(self) -> Iterator[Table]:
@@ -117,7 +117,7 @@ class ModelStrengths(Section):
             )
 
     def _table(self, arm: str) -> Table:
-        heads = ["Strength", "95% interval", "Rank", "Verdicts"]
+        heads = ["Strength", "95% interval", "Possible ranks", "Verdicts"]
         rows = {
             row["model"]: [*_cells(row), f"{row['games']:,}"]
             for row in self.raw[arm].table.to_dicts()
@@ -128,7 +128,7 @@ class ModelStrengths(Section):
             "its games, a tie counting half. The ranges of ranks all hold with 95% confidence."
         )
         if adjusted := self.adjusted.get(arm):
-            heads += ["At equal style", "95% interval", "Rank"]
+            heads += ["At equal style", "95% interval", "Possible ranks"]
             note += (
                 " “At equal style” takes out length and Markdown, and with them any real merit "
                 "that they bring."
@@ -180,7 +180,7 @@ def _clear_leader(fit: Strengths) -> str | None:
 
 
 def _cells(row: Json) -> list[str]:
-    return [signed(row["estimate"]), interval(row["low"], row["high"]), _ranks(row)]
+    return [number(row["estimate"], True, 2), interval(row["low"], row["high"]), _ranks(row)]
 
 
 def _ranks(row: Json) -> str:

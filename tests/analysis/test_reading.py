@@ -87,7 +87,7 @@ def test_overlapping_intervals_do_not_hide_a_lead_on_every_question(read, scores
     summary = read(scores_of(score, kind="official"))
     first, second, _ = summary.first.leaderboard.to_dicts()
     assert first["joint_low"] < first["low"] < second["high"]
-    assert summary.opening.headline == "m2 leads, and the lead is real."
+    assert summary.opening.headline == "m2 leads, by more than chance explains."
     assert [row[-1] for row in summary.table.rows] == ["1", "2", "3"]
     text = markdown(summary)
     assert "| m2 | m1 and m0 | – |" in text and "### By category" in text and "### By turn" in text
@@ -175,7 +175,7 @@ def test_a_harsher_successor_does_not_sink_the_model_that_only_it_judged(read, s
 
     summary = read(scores_of(score, kind="official", judges=FOUR))
     assert summary.first.judges_compared == ("birch", "cedar", "deal")
-    assert summary.opening.headline == "m2 leads, and the lead is real."
+    assert summary.opening.headline == "m2 leads, by more than chance explains."
     assert warned(summary, "the leaderboard uses only birch, cedar and deal")
 
 
@@ -282,7 +282,7 @@ def test_no_model_is_said_to_lead_unless_it_clearly_beats_the_baseline_too(read,
     lost, level, won = (against_base(read, scores_of, 0.1, top) for top in (0.3, 0.5, 0.8))
     assert said(lost).headline == "The baseline, base, is clearly better than every other model."
     assert said(level).headline == "m1 leads the others, but is not clearly better than base."
-    assert said(won).headline == "m1 leads, and the lead is real."
+    assert said(won).headline == "m1 leads, by more than chance explains."
     assert "base is the one to choose" in said(lost, lost).next_step
     assert said(won, lost).headline == "m1 is clearly best on x, and base on y."
     assert said(won, level).next_step.startswith("Choose m1")

@@ -213,6 +213,7 @@ def test_several_criteria_open_side_by_side_and_each_has_its_own_figures(three):
     assert three.summary.opening.headline == (
         "m0 is clearly best on faithfulness, and m2 on tone. On relevance it is too close to call."
     )
+    assert "Note that m2 comes last on faithfulness." in three.summary.opening.next_step
     assert three.summary.table.numbers == ["faithfulness", "tone", "relevance"]
     found = three.to_dict()
     assert found["criteria"]["faithfulness"] | {"criteria": found["criteria"]} == found

@@ -390,7 +390,9 @@ def test_the_variance_split_agrees_with_anova(ragged):
     matched = matched_scores(judge_scores(ragged), 3)
     rows = as_pandas(matched)
     rows["centred"] = rows.blinded - rows.groupby("model").blinded.transform("mean")
-    between, within = sm.stats.anova_lm(smf.ols("centred ~ question_id", rows).fit()).mean_sq
+    table = sm.stats.anova_lm(smf.ols("centred ~ question_id", rows).fit())
+    spent_on_centring = rows.model.nunique() - 1
+    between, within = table.sum_sq / (table.df - [0, spent_on_centring])
     sizes = rows.groupby("question_id").size()
     typical = (len(rows) - (sizes**2).sum() / len(rows)) / (len(sizes) - 1)
     found = split_variance(matched, "blinded")

@@ -120,8 +120,9 @@ def test_one_recorded_judge_gives_fastchats_mean(data, lab, reported):
     assert lab.cli("import", lab.log, source).returncode == 0
     best = reported(lab.log)[0]["leaderboard"]["official"][0]
     assert (best["model"], best["estimate"]) == ("vicuna-7b-v1.3", approx(6.103, abs=5e-4))
-    from_log, from_file = (lab.cli("power", it, "--shift", 0.1).stdout for it in (lab.log, source))
-    assert from_log == from_file and "A shift of 0.1 needs" in from_log
+    from_log, from_file = (lab.cli("power", it, "--shift", 0.1) for it in (lab.log, source))
+    assert from_log.returncode == 0, from_log.stderr
+    assert from_log.stdout == from_file.stdout and "questions for 0.1" in from_log.stdout
 
 
 def test_recorded_pairs_are_exported_with_the_winners_that_fastchat_read(data, tmp_path):

@@ -6,7 +6,7 @@ from operator import itemgetter
 from ...stats.alt_test import LEAST_ANSWERS
 from ...stats.estimates import Estimate
 from ...wording import ABSENT, interval, number, percent, signed
-from ..section import Table
+from ..section import Json, Table
 from .figures import Accuracy, Figures
 
 _PANEL, _PEOPLE = "The panel", "People with each other"
@@ -73,7 +73,7 @@ def _agreement(figures: Figures, raters: list[tuple[str, Accuracy]]) -> Table:
     )
     if figures.effective_judges is not None:
         note += (
-            f" Errors that the judges share do not average out: these {len(figures.judges)} are "
+            f" Allowing for the errors that they share, these {len(figures.judges)} judges are "
             f"worth {figures.effective_judges:.1f} independent ones."
         )
     heads = ["Agreement", *["Without ties"] * figures.pairwise, *["Gap to people"] * several]
@@ -206,10 +206,10 @@ def _disagreements(figures: Figures) -> Iterator[Table]:
     rows = [
         [
             f"{row['model']} against {row['opponent']}" if figures.pairwise else row["model"],
-            row["question_id"] + (f", turn {row['turn']}" if row["turn"] > 1 else ""),
+            _asked(row),
             *(_excerpt(row[column] or "") for column in texts.values()),
-            number(row["panel"]),
-            number(row["people"]),
+            figures.written(row["panel"]),
+            figures.written(row["people"]),
             f"{row['labels']:,}",
         ]
         for row in top.to_dicts()
@@ -219,11 +219,16 @@ def _disagreements(figures: Figures) -> Iterator[Table]:
         ["Model", "Question", *texts],
         ["Panel", "People", "Labels"],
         rows,
-        "Read these first: each is a fault of the judges, of the criterion's wording, or of a "
-        "label.",
+        "Read these first: a large gap points to a fault in the judges, the criterion's wording "
+        "or a label.",
     )
 
 
-def _excerpt(text: str) -> str:
-    text = " ".join(text[: 4 * _EXCERPT].split())
-    return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}…"
+def _asked(row: Json) -> str:
+    which = row["question_id"] + (f", turn {row['turn']}" if row["turn"] > 1 else "")
+    return f"{which}: {_excerpt(row['question'], _EXCERPT // 2)}" if row["question"] else which
+
+
+def _excerpt(text: str, length: int = _EXCERPT) -> str:
+    text = " ".join(text[: 4 * length].split())
+    return text if len(text) <= length else f"{text[:length]}…"
