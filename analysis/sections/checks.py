@@ -152,7 +152,7 @@ class Checks(Section):
             names = tested["check"].unique(maintain_order=True).to_list()
             yield Finding(
                 "The judges passed every check that they took.",
-                f"{'That is' if len(names) == 1 else 'These are'} {', '.join(names)}.",
+                f"They took {counted(len(names), 'check')}: {', '.join(names)}.",
             )
         for row in self.rows(status=Status.MEASURED):
             if row["judge"] is None and (check := row["check"]) not in _WORDS:
