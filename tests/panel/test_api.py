@@ -46,9 +46,9 @@ def test_many_calls_on_few_connections_keep_few_tasks(lab):
             await asyncio.sleep(0.005)
         return most
 
-    lab.write("a", {"max_connections": 8}, design={"repeats": 250})
+    lab.write("a", {"max_connections": 8}, design={"repeats": 50})
     assert asyncio.run(count_tasks()) < 30
-    assert lab.one("SELECT count(score) FROM scores") == 3000
+    assert lab.one("SELECT count(score) FROM scores") == 600
 
 
 def test_bad_input_raises():

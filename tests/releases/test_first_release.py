@@ -11,7 +11,7 @@ import pytest
 
 from blindpanel.panel import plan
 from blindpanel.panel.planning import materials
-from blindpanel.store import query
+from blindpanel.store.reader import Reader
 from blindpanel.transforms.cues import Cue, Edit
 from blindpanel.transforms.treatments import subject
 
@@ -27,34 +27,39 @@ def comparable(rows):
     return sorted(json.dumps(row, default=str) for row in rounded)
 
 
-def rows_now(log, view, then):
+def rows_now(reader, view, then):
     """A view's rows in the first release's columns, which must come first and keep their types."""
-    frame = query(log, f"FROM {view}")
+    frame = reader.frame(f"FROM {view}")
     columns = [(name, str(kind)) for name, kind in frame.schema.items()]
     assert columns[: len(then["columns"])] == list(then["columns"].items()), view
     return comparable(frame.select(list(then["columns"])).rows())
 
 
 def assert_same(log, views, names=None):
-    for view in names or views:
-        assert rows_now(log, view, views[view]) == comparable(views[view]["rows"]), view
+    with Reader(log) as reader:
+        for view in names or views:
+            assert rows_now(reader, view, views[view]) == comparable(views[view]["rows"]), view
 
 
 def assert_kept(log, views, names):
-    for view in names:
-        assert set(rows_now(log, view, views[view])) >= set(comparable(views[view]["rows"])), view
+    with Reader(log) as reader:
+        for view in names:
+            now = rows_now(reader, view, views[view])
+            assert set(now) >= set(comparable(views[view]["rows"])), view
 
 
 def logs(lab):
     return {path.name: path.read_bytes() for path in lab.folder.glob("*.duckdb")}
 
 
-def verdicts_on(lab, reply):
-    """How the calls that got this reply stand, and the most attempts that one of them has had."""
-    return lab.sql(
+def verdicts_on(lab, *replies):
+    """How the calls that got each reply stand, and the most attempts that one of them has had."""
+    standing = (
         "SELECT status, score, max(attempt) FROM scores JOIN calls USING (call_id) "
-        f"WHERE call_id IN (SELECT call_id FROM calls WHERE reply = $${reply}$$) GROUP BY ALL"
+        "WHERE call_id IN (SELECT call_id FROM calls WHERE reply = $reply) GROUP BY ALL"
     )
+    with Reader(lab.log) as reader:
+        return [reader.frame(standing, reply=reply).rows() for reply in replies]
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -168,15 +173,13 @@ def test_open_batches_are_collected_and_nothing_is_submitted(lab, unpack):
 def test_stored_replies_are_read_again_and_no_call_is_sent_for_it(lab, unpack, study):
     views = unpack(study)["views"]["study.duckdb"]
     tries = 1 if study == "imported" else 2
-    assert verdicts_on(lab, LOST) == [("missing", None, tries)]
-    assert verdicts_on(lab, MISTAKEN) == [("scored", 2.5, 1)]
-    assert verdicts_on(lab, QUOTING) == [("scored", 10, 1)]
+    then = [[("missing", None, tries)], [("scored", 2.5, 1)], [("scored", 10, 1)]]
+    now = [[("scored", 8, tries)], [("missing", None, 1)], [("scored", 2, 1)]]
+    assert verdicts_on(lab, LOST, MISTAKEN, QUOTING) == then
     command = ("import", lab.log, "judgments.jsonl") if study == "imported" else ("run", lab.study)
     for _ in range(2):  # A call that lost its score is not sent by a later run either.
         assert lab.cli(*command).returncode == 0
-        assert verdicts_on(lab, LOST) == [("scored", 8, tries)]
-        assert verdicts_on(lab, MISTAKEN) == [("missing", None, 1)]
-        assert verdicts_on(lab, QUOTING) == [("scored", 2, 1)]
+        assert verdicts_on(lab, LOST, MISTAKEN, QUOTING) == now
     assert bool(lab.sent()) == (study == "frozen")  # Only that one was half run.
     assert_kept(lab.log, views, ["calls"])
 
