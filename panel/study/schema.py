@@ -20,7 +20,7 @@ from ...transforms.editions import FIRST, NEWEST
 from ...transforms.errors import suggestion
 from ...transforms.readers.further import slot_name
 from ...transforms.scales import Scale, scale_of
-from ...transforms.treatments import CHECKS, COLUMN
+from ...transforms.treatments import CHECKS, COLUMN, FIRST_CHECKS
 from .judge_keys import Judge
 from .table import Name, Names, Positive, Table, listed, word
 
@@ -63,7 +63,7 @@ def _checks(given: object) -> list["str | ColumnCheck"]:
     if not isinstance(entries, list):
         raise ValueError('give a list, as in checks = ["padding"], or "all"')
     spelt = [
-        list(CHECKS) if word(entry) == "all" else [entry] for entry in cast(list[object], entries)
+        FIRST_CHECKS if word(entry) == "all" else [entry] for entry in cast(list[object], entries)
     ]
     return list(dict.fromkeys(_check(entry) for some in spelt for entry in some))
 

@@ -2,7 +2,7 @@
 
 A treatment is a pure function from an answer and its `Subject` to the answer as the judge will see
 it. Where it cannot change an answer it gives it back, and that response is left out of the check.
-To add a check, write it in a file of its own and list it in `CHECKS`.
+To add a check, write it in a file of its own and list it at the end of `CHECKS`.
 """
 
 from collections.abc import Callable
@@ -29,6 +29,9 @@ CHECKS: dict[str, Treatment] = {
     "cut_short": cut_short,
     "wrong_answer": wrong_answer,
 }
+# What `checks = "all"` means. A check that joined it would make started studies pay for more calls,
+# and fail their locks. So later ones are added below these, and are asked for by name.
+FIRST_CHECKS = tuple(CHECKS)[:7]
 _ALL = CHECKS | {"state_provider": state_provider, "state_identity": state_identity}
 
 
