@@ -92,7 +92,10 @@ def kills(folder: Path) -> None:
     """Kill as the log opens, or among the calls, after noting what a live query saw committed."""
     draw, committed, lost, unlogged = random.Random(0), 0, 0, [0]
     with serve_in_process(default=Behaviour(replies=real_replies(), latency_s=0.05)) as server:
-        panel, answers = judges(server.url, 3, max_connections=16), write_short_answers(folder, 800)
+        panel, answers = (
+            judges(server.url, 3, max_connections=16),
+            write_short_answers(folder, 1000),
+        )
         study = write_study(folder, panel, benchmark=answers, design={"repeats": 10})
         for _ in range(100):
             run, before = Forked("run", study), received(server)
