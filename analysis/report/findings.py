@@ -21,7 +21,7 @@ from .lead import Lead
 # Where a cue alters fewer prompts than this, its main effect is mostly its alias.
 _FEW_PROMPTS = 0.25
 _AGREEMENT = ((0.8, "high"), (0.6, "fair"), (0.4, "modest"), (-math.inf, "low"))
-# A bootstrap over fewer questions than this understates the noise.
+# A bootstrap or a regression over fewer questions than this understates the noise.
 _FEW_QUESTIONS = 12
 
 
@@ -192,9 +192,17 @@ def _agreement(h4: Agreement, people: bool) -> Finding:
         detail += f" (95% interval{'s' * (len(spans) > 1)} {listed(spans)})"
     if h4.bunched:
         detail += ". Most scores are the same, so that is rough, and the interval too narrow"
-    last = [*known.values()][-1].estimate or 0
-    word = next(word for least, word in _AGREEMENT if last >= least)
-    return Finding(f"The {whose} agreement is {word}: {listed(values)}.", f"{detail}.")
+    grade = _grade([*known.values()][-1])
+    return Finding(f"The {whose} agreement is {grade}: {listed(values)}.", f"{detail}.")
+
+
+def _grade(alpha: Estimate) -> str:
+    """It goes by the interval, since a few answers can give any alpha."""
+    if alpha.low is None or alpha.high is None:
+        return "uncertain"
+    best, worst = (sum(end < least for least, _ in _AGREEMENT) for end in (alpha.high, alpha.low))
+    words = [word for _, word in _AGREEMENT[best : worst + 1]]
+    return " to ".join(reversed(words)) if len(words) <= 2 else "uncertain"
 
 
 def _position(position: Position) -> Finding:
@@ -231,14 +239,18 @@ def _probe(probe: pl.DataFrame) -> Finding:
 
 
 def _length(slope: Estimate, results: CriterionResults) -> Finding:
-    if not (slope.clear and slope.estimate):
+    if not (slope.clear and slope.estimate) or slope.low is None or slope.high is None:
         return Finding("Longer answers do not clearly score higher or lower.", "")
     way = "higher" if slope.estimate > 0 else "lower"
     doubled = results.written_gap(abs(slope.estimate) * math.log(2))
+    ends = results.written_gap_range(slope.low * math.log(2), slope.high * math.log(2))
+    few = slope.questions < _FEW_QUESTIONS
     return Finding(
-        f"Longer answers score {way}.",
+        f"Longer answers {'may' if few else 'tend to'} score {way}.",
         f"For the same question and model, twice the length goes with a {results.measure} about "
-        f"{doubled} {way}. That need not be the length's doing.",
+        f"{doubled} {way} (95% interval {ends}). "
+        + f"With only {slope.questions} questions, that is rough. " * few
+        + "It need not be the length's doing.",
     )
 
 

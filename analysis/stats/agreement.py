@@ -69,7 +69,7 @@ def alphas(judged: pl.DataFrame, arms: list[str]) -> pl.DataFrame:
     sums = _question_sums(judged)
     rows = [_jackknife(*_alpha(sums.filter(arm=arm).drop("arm", CLUSTER))) for arm in arms]
     table = with_intervals(pl.DataFrame({"arm": arms}).hstack(pl.concat(rows)), _NO_ALPHA)
-    return clipped(table.drop("p"), None, 1)
+    return clipped(table.drop("p"), -1, 1)
 
 
 def alpha_difference(judged: pl.DataFrame) -> Estimate:

@@ -10,7 +10,7 @@ from enum import StrEnum
 import numpy as np
 from scipy import special
 
-from .accuracy import Labels
+from .accuracy import Flags, Labels
 from .estimates import LEVEL, NEGLIGIBLE, Floats
 
 EPSILON = 0.15
@@ -55,7 +55,7 @@ def contests(labels: Labels, verdicts: Floats, epsilon: float) -> tuple[Floats, 
     lead = _persons_lead(labels, verdicts)
     p, advantages = list[float](), list[float]()
     for person in np.flatnonzero(np.bincount(labels.person) >= LEAST_ANSWERS):
-        own = labels.person == person
+        own: Flags = labels.person == person
         totals, counts = labels.only(own).by_question(lead[own], np.ones(own.sum())).T
         if len(totals) < 2:
             continue

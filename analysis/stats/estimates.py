@@ -150,7 +150,7 @@ def withheld(table: pl.DataFrame, cause: str) -> pl.DataFrame:
     return table.with_columns(*(nothing.alias(name) for name in figures), cause=pl.lit(cause))
 
 
-def clipped(table: pl.DataFrame, least: float | None, most: float) -> pl.DataFrame:
+def clipped(table: pl.DataFrame, least: float, most: float) -> pl.DataFrame:
     """Cut the intervals off where the figure itself cannot go. That costs no coverage."""
     return table.with_columns(pl.col("low", "high").clip(least, most))
 

@@ -301,3 +301,14 @@ def test_a_mean_over_one_question_has_no_interval_despite_rounding():
     rows = pl.DataFrame({"model": "m", "question_id": "1", "score": [0.9] + [0.0] * 6})
     [row] = leaderboard(rows, rows.select("model").unique(), (0, 1)).rows.to_dicts()
     assert row["low"] is row["joint_low"] is None
+
+
+def test_agreement_is_graded_by_its_interval(read, scores_of):
+    def said(questions):
+        def score(call):
+            return 5 + quality(call) + random.Random(str(call)).gauss(0, 0.35)
+
+        scores = scores_of(score, kind="official", models=["m"], turns=1, questions=questions)
+        return dict(findings(read(scores).first))["agreement"].headline
+
+    assert "is uncertain: 0." in said(4) and "is high: 0." in said(100)
