@@ -13,8 +13,6 @@ from .write_ahead import keep_if_damaged, write_ahead_of
 # Small row groups keep a checkpoint short and memory flat. DuckDB does not remember the size, so it
 # is given on every ATTACH. The older storage version lets DuckDB 1.4 clients open the file.
 _WRITE_OPTIONS = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 2048"
-# In a notebook DuckDB draws its own on stdout. The setting is each connection's, and each cursor's.
-_NO_PROGRESS_BAR = "SET enable_progress_bar = false"
 _WRITER_MEMORY, _KEPT_MEMORY = "256MB", "96MB"
 # A DuckDB file opens with three headers. The second counts the checkpoints, after its checksum.
 _HEADERS_BYTES, _MAGIC, _CHECKPOINTS = 3 * 4096, slice(8, 12), slice(4104, 4112)
@@ -46,7 +44,7 @@ def connect(
         }
     )
     try:
-        connection.execute(_NO_PROGRESS_BAR)
+        _hide_progress(connection)
         with explaining(path):
             attach(connection, path, "log", write=write)
             connection.execute("USE log")
@@ -83,7 +81,16 @@ def shed_cache(connection: Connection) -> None:
 def cursor(connection: Connection) -> Connection:
     """A further connection to the same log, or to its overlay, for another thread."""
     [(database,)] = connection.execute("SELECT current_database()").fetchall()
-    return connection.cursor().execute(f"USE {database}; {_NO_PROGRESS_BAR}")
+    further = connection.cursor().execute(f"USE {database}")
+    _hide_progress(further)
+    return further
+
+
+def _hide_progress(connection: Connection) -> None:
+    """In a notebook DuckDB draws its own bar. The setting is each connection's and cursor's."""
+    # In a notebook without ipywidgets the bar is off already, and DuckDB refuses the setting.
+    with suppress(duckdb.InvalidInputException):
+        connection.execute("SET enable_progress_bar = false")
 
 
 def attach(connection: Connection, path: Path, name: str, *, write: bool) -> None:

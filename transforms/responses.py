@@ -26,7 +26,7 @@ class Response:
     turn: int
     category: str | None
     exchanges: tuple[Exchange, ...]
-    columns: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict[str, str])
+    columns: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict[str, str], hash=False)
     """The further columns that the study asked for and this row fills. A tuple holds passages."""
 
     @property
