@@ -202,9 +202,9 @@ def _write_on_a_full_disk(folder: Path, study: Path) -> None:
     size = f"remount,size={shutil.disk_usage(folder).used + 50_000}"
     subprocess.run(["mount", "-o", size, folder], check=True)
     for command in ("export", "report"):
-        assert "room on the disk" in measure([BLINDPANEL, command, study], expect=(2,)).output
+        assert "room on the disk" in measure([BLINDPANEL, command, study], expect=(4,)).output
     assert not [path for path in set(folder.rglob("*")) - before if path.is_file()]
-    print("export and report on a full disk: exit 2, and no file left behind")
+    print("export and report on a full disk: exit 4, and no file left behind")
 
 
 def budget(folder: Path) -> None:

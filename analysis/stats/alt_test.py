@@ -56,13 +56,15 @@ def contests(labels: Labels, verdicts: Floats, epsilon: float) -> tuple[Floats, 
     p, advantages = list[float](), list[float]()
     for person in np.flatnonzero(np.bincount(labels.person) >= LEAST_ANSWERS):
         own: Flags = labels.person == person
-        totals, counts = labels.only(own).by_question(lead[own], np.ones(own.sum())).T
+        leads: Floats = lead[own]
+        totals, counts = labels.only(own).by_question(leads, np.ones(len(leads))).T
         if len(totals) < 2:
             continue
-        means = totals / counts
+        means: Floats = totals / counts
         se = max(means.std(ddof=1) / np.sqrt(len(means)), NEGLIGIBLE)
-        p.append(float(special.stdtr(len(means) - 1, (means.mean() - epsilon) / se)))
-        advantages.append(float(np.mean(lead[own] <= 0)))
+        t = (float(means.mean()) - epsilon) / float(se)
+        p.append(float(special.stdtr(len(means) - 1, t)))
+        advantages.append(float(np.mean(leads <= 0)))
     return np.array(p), np.array(advantages)
 
 

@@ -7,7 +7,7 @@ trained on. A judge may see more than it does, so its accuracy is a floor.
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import linalg, sparse
 
 from .estimates import LEVEL, Estimate, t_quantile
 from .intervals import level, tie_share
@@ -94,9 +94,11 @@ def _guesses(similar: Matrix, author: Ints, fold: Ints) -> Ints:
         targets = np.eye(author.max() + 1, dtype=np.float32)[author[~held]]
         # Each author weighs the same, however many answers it has.
         targets /= np.maximum(targets.sum(0), 1)
-        known = similar[np.ix_(~held, ~held)]
+        known = similar[~held].compress(~held, axis=1)
         known[np.diag_indices_from(known)] += _RIDGE
         centred: Matrix = targets - targets.mean(0)
-        weights = np.linalg.solve(known, centred)
+        # The transpose is the same matrix in LAPACK's order, so it is factored with no copy.
+        factor = linalg.cho_factor(known.T, overwrite_a=True, check_finite=False)
+        weights = linalg.cho_solve(factor, centred, check_finite=False)
         guesses[held] = (similar[np.ix_(held, ~held)] @ weights).argmax(1)
     return guesses
