@@ -3,6 +3,7 @@ import gc
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -19,6 +20,10 @@ from blindpanel.store import query
 
 def pytest_configure():
     gc.set_threshold(50_000)  # As `blindpanel run` does.
+    # Under nohup, or in the background, the commands that tests start would ignore these too.
+    for number in (signal.SIGHUP, signal.SIGINT):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_collection_finish():

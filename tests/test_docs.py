@@ -60,12 +60,6 @@ def desk(lab, monkeypatch):
         yield lab
 
 
-@pytest.fixture
-def no_plots(monkeypatch):
-    """Drawing them takes most of a report's time, and the report's own tests do it."""
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
-
-
 def finish_study(desk):
     desk.study.write_text(blocks("study.md", "toml")[0])
     assert desk.run().exit_status == 0
@@ -107,7 +101,7 @@ def parse(command, arguments):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page.startswith("tutorial-")])
-def test_a_tutorial_prints_what_it_shows(lab, no_plots, page):
+def test_a_tutorial_prints_what_it_shows(lab, page):
     printed = ""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.DOTALL):
         if language == "toml":
@@ -126,12 +120,12 @@ def test_an_unknown_simulated_judge_is_refused_with_the_known_ones(lab):
     assert "fair, harsh, gullible" in ended.stderr
 
 
-def test_the_readme_goes_from_a_csv_to_a_report(desk, no_plots):
+def test_the_readme_goes_from_a_csv_to_a_report(desk):
     run_commands(desk, "README.md")
     assert (desk.folder / "report/report.html").exists()
 
 
-def test_the_pages_commands_queries_and_python_work(desk, no_plots):
+def test_the_pages_commands_queries_and_python_work(desk):
     finish_study(desk)
     for page in ("inputs.md", "blinding.md", "log.md", "audit.md", "export.md", "simulator.md"):
         run_commands(desk, page)

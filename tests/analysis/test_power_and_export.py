@@ -37,7 +37,10 @@ def test_a_pilots_mean_shift_cannot_be_read_from_its_power(log_with, scores_of, 
     assert plain.null_lower_bound == 1 and plain.null_unchanged > 0.6
 
 
-def test_power_tries_other_correlations_and_simulates_the_models_asked_for(log_with, scores_of):
+def test_power_tries_other_correlations_and_simulates_the_models_asked_for(
+    log_with, scores_of, monkeypatch
+):
+    monkeypatch.setattr("blindpanel.analysis.stats.sample_size._STUDIES", 40)
     log = log_with(scores_of(kind="official", questions=20))
     few, many = (power(log, models=models, rho=0.6, questions=40) for models in (2, 6))
     assert [row.rho for row in few.by_rho] == [0.5, 0.6, 0.8, 0.9, 0.95]

@@ -3,8 +3,9 @@ import socket
 
 import anyio
 import pytest
+import tenacity
 
-from blindpanel.panel.scheduler import health, live_lane, trials, verdict_watch
+from blindpanel.panel.scheduler import batch_lane, health, live_lane, trials, verdict_watch
 from blindpanel.panel.study import schema
 from blindpanel.panel.study.judges import judges_of
 
@@ -31,6 +32,14 @@ def ask():
         return judge.read(status, body, headers)
 
     return lambda judge, prompt: anyio.run(ask, judge, prompt)
+
+
+@pytest.fixture(autouse=True)
+def _quick_retries(monkeypatch):
+    """The pauses that spare a real provider. A wait that a reply asks for is still kept."""
+    monkeypatch.setattr(live_lane, "_JITTER", tenacity.wait_fixed(0.05))
+    monkeypatch.setattr(batch_lane, "_POLL", tenacity.wait_exponential(multiplier=0.05, max=1))
+    monkeypatch.setattr(batch_lane, "_BACKOFF", tenacity.wait_exponential(multiplier=0.05, max=1))
 
 
 @pytest.fixture

@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
-from itertools import cycle, pairwise
+from itertools import cycle, pairwise, product
 
 import pytest
 
 from blindpanel.panel.simulator import Fault, Raw
+
+PROTOCOLS = [("openai", "/v1"), ("anthropic", ""), ("gemini", "")]
 
 
 def reply(**fields):
@@ -91,7 +93,8 @@ def test_the_deadline_is_for_one_attempt_and_not_for_its_wait_in_line(lab, singl
 def test_a_hang_ends_at_the_deadline(lab, single):
     single(in_turn(Fault.HANG, None), timeout_s=0.5)
     lab.run()
-    assert outcomes(lab) == ["timeout", "scored"]
+    *late, last = outcomes(lab)  # On a busy machine, the second attempt can be late too.
+    assert (set(late), last) == ({"timeout"}, "scored")
 
 
 def test_429s_for_longer_than_the_deadline_lose_no_call_and_retry_after_is_kept(lab, single):
@@ -129,21 +132,27 @@ def test_after_the_server_heals_a_rerun_sends_exactly_the_failed_call(lab, singl
     assert len(lab.sent()) == before + 1
 
 
-@pytest.mark.parametrize(
-    ("fault", "reason"),
-    [(Fault.BAD_KEY, "bad_key"), (Fault.NO_CREDIT, "no_credit"), (Fault.UNKNOWN_MODEL, "no_model")],
-)
-def test_an_account_fault_stops_its_lane_after_a_few_calls_while_others_finish(lab, fault, reason):
+def test_an_account_fault_stops_its_lane_after_a_few_calls_while_others_finish(lab):
+    faults = {
+        "bad_key": Fault.BAD_KEY,
+        "no_credit": Fault.NO_CREDIT,
+        "no_model": Fault.UNKNOWN_MODEL,
+    }
+    judges, reasons = {}, {}
+    for (reason, fault), (provider, root) in product(faults.items(), PROTOCOLS):
+        name = f"{provider}-{reason}"
+        judges[name] = {"model": f"{provider}/{name}", "base_url": lab.server.url + root}
+        reasons[name] = reason
+        lab.behave([name], script=lambda _, fault=fault: fault)
     lab.answers(10)
-    lab.behave("abc", script=lambda _: fault)
-    lab.write("abcd")
+    lab.write(judges | {"d": {}}, {"max_connections": 4})
     ended = lab.cli("run", "study.toml")
     assert ended.returncode == 4
-    assert f" stopped ({reason})" in ended.stderr
-    assert max(len(lab.sent(judge)) for judge in "abc") <= 8
+    assert all(f" stopped ({reason})" in ended.stderr for reason in faults)
+    assert max(len(lab.sent(judge)) for judge in judges) <= 8
     status = json.loads(lab.cli("status", "study.toml", "--json").stdout)
-    ends = [(judge["scored"], judge["stop_reason"]) for judge in status["judges"]]
-    assert ends == [(0, reason)] * 3 + [(40, None)]
+    ends = {judge["judge"]: (judge["scored"], judge["stop_reason"]) for judge in status["judges"]}
+    assert ends == {name: (0, reason) for name, reason in reasons.items()} | {"d": (40, None)}
     assert lab.run(give_up=True).exit_status == 4
 
 

@@ -67,7 +67,8 @@ def test_each_reported_reply_has_its_right_outcome_through_a_whole_run(lab):
         unscored = [status for judge, status in statuses if judge == name]
         if right in BLOCKING:
             assert (stops[name], unscored) == (right, ["pending"] * 4), name
-            assert {tuple(outcomes) for outcomes in struck} == {(right,)}, name
+            # The same call may serve as one of the few trials before the judge is given up.
+            assert {outcome for outcomes in struck for outcome in outcomes} == {right}, name
         elif case["resend"]:
             assert (struck, unscored, stops.get(name)) == ([[right, "scored"]], [], None), name
         else:

@@ -67,7 +67,8 @@ def test_of_a_whole_run_and_a_shard_that_start_together_only_one_sends(lab, monk
         runs = [pool.submit(lab.run), pool.submit(lab.run, shard="1/2")]
     [refused] = filter(None, (run.exception() for run in runs))
     assert "a run in progress" in str(refused)
-    assert len(lab.sent()) in (6, 12)
+    [[tally]] = (run.result().tallies for run in runs if not run.exception())
+    assert len(lab.sent()) == tally.planned
 
 
 def test_the_shard_of_another_study_is_refused(lab):

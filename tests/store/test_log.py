@@ -9,6 +9,7 @@ from blindpanel.store import LogError, query
 from blindpanel.store.database import connect, shed_cache
 from blindpanel.store.formats import migrate
 from blindpanel.store.log import Log
+from blindpanel.store.reader import Reader
 
 VIEWS = {
     "calls": "attempt_id call_id attempt run_id kind judge family model question_id turn arm_code "
@@ -36,8 +37,9 @@ def log(request, tmp_path):
 
 
 def test_the_views_keep_their_columns(log):
-    for view, columns in VIEWS.items():
-        assert set(columns.split()) <= set(query(log, f"FROM {view}").columns)
+    with Reader(log) as reader:
+        for view, columns in VIEWS.items():
+            assert set(columns.split()) <= set(reader.frame(f"FROM {view}").columns)
 
 
 def test_a_query_cannot_write_to_the_log_or_touch_files(log):
