@@ -64,7 +64,8 @@ class World:
     def judged(self, rng):
         score = self.scores(rng)
         calls = layout(score.shape[:-1], tuple(self.arms["arm"]))
-        return judge_scores(calls.with_columns(score=pl.Series(score.ravel(), nan_to_null=True)))
+        scores = pl.Series(score.ravel(), nan_to_null=True)
+        return judge_scores(calls.with_columns(score=scores, repeat=1))
 
     def matched(self, rng):
         return matched_scores(self.judged(rng), FAMILIES)
