@@ -1,6 +1,6 @@
 """From a response and an arm to the prompt that a judge sees."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .arms import Arm
 from .cues import Cue, apply_edits
@@ -53,19 +53,17 @@ def probe_prompt(arm: Arm, subject: Subject, families: Sequence[str], scale: Fam
     )
 
 
-def changes(
-    cue: Cue, rubrics: Sequence[Rubric], arms: Sequence[Arm], shown: Sequence[Subject]
-) -> bool:
-    """Whether removing `cue` alters a prompt that holds these responses."""
-    if not any(cue in arm.removed for arm in arms):
-        return False
-    if f"state_{cue}" in arms[0].applied:
-        return True
-    if cue is Cue.LENGTH:
-        case = Case.of(shown[0].response)
-        if any(_takes_length_sentence(rubric, case, shown[:1]) for rubric in rubrics):
-            return True
-    return any(edit.cue is cue for subject in shown for turn in subject.edits for edit in turn)
+def changes(rubrics: Iterable[Rubric], arms: Sequence[Arm], shown: Sequence[Subject]) -> set[Cue]:
+    """The cues whose removal alters a prompt that holds these responses."""
+    removed = arms[-1].removed  # The last arm removes all that any does.
+    if not removed:
+        return set()
+    cues = {edit.cue for subject in shown for turn in subject.edits for edit in turn}
+    cues.update(cue for cue in removed if f"state_{cue}" in arms[0].applied)
+    case = Case.of(shown[0].response)
+    if any(_takes_length_sentence(rubric, case, shown[:1]) for rubric in rubrics):
+        cues.add(Cue.LENGTH)
+    return cues & removed
 
 
 def _side(subject: Subject, arm: Arm) -> Side:

@@ -58,9 +58,14 @@ def run(
                 from ..running.metrics import serving_metrics
 
                 stack.enter_context(serving_metrics(metrics, progress))
-            # A call leaves no cycles behind, so frequent collections would only walk the plan.
+            # The plan lasts as long as the process, and a call leaves no cycles behind. So the
+            # collector is kept from walking the plan, now and at exit, and seldom runs.
+            gc.disable()
+            planned = Run(Source.load(study), options, progress)
+            gc.freeze()
             gc.set_threshold(50_000)
-            result = drive(Run(Source.load(study), options, progress))
+            gc.enable()
+            result = drive(planned)
     print_result(result)
     if limit:
         say(f"These counts are for the first {limit:,} responses.")

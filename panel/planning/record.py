@@ -25,6 +25,7 @@ from .notes import notes_on
 from .plan import Plan
 
 Json = dict[str, Any]
+_CUES = tuple(Cue)  # Going through an enum is slow.
 _MT_BENCH_QUESTIONS = frozenset(map(str, range(81, 161)))
 
 
@@ -54,6 +55,7 @@ class PlanRecord:
         licence, rubrics = settings.benchmark.licence, list(plan.rubrics.values())
         questions = {response.question_id for response in plan.benchmark.responses}
         hashes = sorted(rubric.sha256 for rubric in rubrics)
+        blinded = plan.items if plan.main_arms[-1].removed else ()
         return {
             "name": plan.source.name,
             "seed": settings.seed,
@@ -94,7 +96,7 @@ class PlanRecord:
                 "prompts": _hex(b"".join(chain.from_iterable(t.ids for t in plan.tasks)).hex()),
             },
             "length_questions": sorted(
-                {i.subject.response.question_id for i in plan.items if i.subject.sets_length},
+                {i.subject.response.question_id for i in blinded if i.subject.sets_length},
                 key=lambda question: (len(question), question),
             ),
             "probe_families": list(plan.families.names),
@@ -184,8 +186,8 @@ class PlanRecord:
 
     def changed(self, shown: Sequence[Subject]) -> list[bool]:
         """For each cue, whether removing it alters a prompt that holds these responses."""
-        rubrics = list(self.plan.rubrics.values())
-        return [changes(cue, rubrics, self.plan.main_arms, shown) for cue in Cue]
+        cues = changes(self.plan.rubrics.values(), self.plan.main_arms, shown)
+        return [cue in cues for cue in _CUES]
 
     @cached_property
     def _items(self) -> dict[str, str]:
@@ -228,7 +230,7 @@ class PlanRecord:
             EditRow(
                 r.model, r.question_id, turn, edit.cue.value, edit.start, edit.before, edit.after
             )
-            for place in places
+            for place in (places if self.plan.main_arms[-1].removed else ())
             for subject in self.plan.items[place].shown
             for r in [subject.response]
             for turn, edits in enumerate(subject.edits, r.turn - len(subject.edits) + 1)

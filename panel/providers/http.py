@@ -112,6 +112,8 @@ class Http:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if self._prepared:
+            self._prepared.close()
         await self._session.close()
 
     async def post(self, body: bytes, _prompt: Prompt, /) -> Received:

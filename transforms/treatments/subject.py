@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from ..cues import Cue, Edit, apply_edits, find_edits, sets_length
 from ..origins import Origin
@@ -13,19 +13,17 @@ class CueFinder:
     """Finds the edits of a study's cues, once for each answer, however many turns repeat it."""
 
     def __init__(self, cues: Collection[Cue], edition: int) -> None:
+        self.cues = cues
+
         @cache
         def edits(
             answer: str, questions: tuple[str, ...], model: str, origin: Origin | None
         ) -> tuple[Edit, ...]:
-            found = find_edits(answer, questions, model, origin, edition) if cues else ()
+            found = find_edits(answer, questions, model, origin, edition)
             return tuple([edit for edit in found if edit.cue in cues])
 
-        @cache
-        def length_is_set(question: str) -> bool:
-            return Cue.LENGTH in cues and sets_length(question, edition)
-
         self.edits: Callable[[str, tuple[str, ...], str, Origin | None], tuple[Edit, ...]] = edits
-        self.sets_length: Callable[[str], bool] = length_is_set
+        self.sets_length: Callable[[str], bool] = cache(partial(sets_length, edition=edition))
 
 
 @dataclass
@@ -41,10 +39,10 @@ class Subject:
     finder: CueFinder = field(repr=False)
     credited: Origin | None = None
     other: "Subject | None" = field(default=None, repr=False)
+    key: tuple[str, str, int] = field(init=False)
 
-    @property
-    def key(self) -> tuple[str, str, int]:
-        return self.response.model, self.response.question_id, self.response.turn
+    def __post_init__(self) -> None:
+        self.key = self.response.model, self.response.question_id, self.response.turn
 
     @cached_property
     def edits(self) -> tuple[tuple[Edit, ...], ...]:
@@ -54,13 +52,16 @@ class Subject:
 
     @cached_property
     def sets_length(self) -> bool:
-        return any(self.finder.sets_length(one.question) for one in self.response.exchanges)
+        finder, exchanges = self.finder, self.response.exchanges
+        return Cue.LENGTH in finder.cues and any(finder.sets_length(e.question) for e in exchanges)
 
     def blinded(self, answer: str) -> str:
         """Another answer to the last question, without the study's cues."""
         return apply_edits(answer, self._edits(answer, len(self.response.exchanges)), tuple(Cue))
 
     def _edits(self, answer: str, turn: int) -> tuple[Edit, ...]:
+        if not self.finder.cues:
+            return ()
         questions = tuple([exchange.question for exchange in self.response.exchanges[:turn]])
         return self.finder.edits(answer, questions, self.response.model, self.origin)
 
