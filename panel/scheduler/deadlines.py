@@ -2,11 +2,16 @@
 
 After Ctrl-Z or a paused virtual machine, an ordinary timer would fire before the replies that had
 arrived meanwhile were read, and they would be paid for again. One slow tick for the whole lane is
-also cheaper than a timer for each attempt.
+also cheaper than a timer for each attempt. It cancels the task itself, as `asyncio.timeout` does,
+because a cancel scope for each attempt would be a tenth of the event loop's work.
 """
+
+import asyncio
+from typing import Any
 
 import anyio
 
+Task = asyncio.Task[Any]
 _LONGEST_TICK = 1
 
 
@@ -15,20 +20,35 @@ class Deadlines:
         self._tick_s = min(_LONGEST_TICK, timeout_s / 10)
         self._ticks_allowed = timeout_s / self._tick_s
         self._ticks = 0
-        self._began: dict[anyio.CancelScope, int] = {}
+        self._loop = asyncio.get_running_loop()
+        self._began: dict[Task, int] = {}
 
-    def watch(self, attempt: anyio.CancelScope) -> None:
-        self._began[attempt] = self._ticks
+    def watch(self) -> Task:
+        """Start the clock for the task that calls this."""
+        task = asyncio.current_task(self._loop)
+        assert task
+        self._began[task] = self._ticks
+        return task
 
-    def forget(self, attempt: anyio.CancelScope) -> None:
-        del self._began[attempt]
+    def excuse(self, task: Task) -> bool:
+        """If the task has been cancelled for being late, take that back and say so.
+
+        A cancel scope that struck at the same moment will strike again.
+        """
+        if late := task not in self._began:
+            task.uncancel()
+        return late
+
+    def forget(self, task: Task) -> None:
+        self._began.pop(task, None)
 
     async def enforce(self) -> None:
         """Until cancelled. However long a tick really took, it counts as one."""
         while True:
             await anyio.sleep(self._tick_s)
             self._ticks += 1
-            for attempt, began in self._began.items():  # The oldest come first.
+            for task, began in list(self._began.items()):  # The oldest come first.
                 if self._ticks - began <= self._ticks_allowed:
                     break
-                attempt.cancel()
+                self.forget(task)
+                task.cancel()

@@ -168,21 +168,20 @@ class LiveLane(Lane):
             return reserved
 
     async def _post(self, call: OpenCall, trip: RoundTrip) -> tuple[Reply, float]:
-        judge, pacer, received = self.judge, self._pacer, None
+        judge, pacer, task = self.judge, self._pacer, self._deadlines.watch()
         ticket, began = pacer.send(), time.perf_counter()
-        with anyio.CancelScope() as attempt:
-            self._deadlines.watch(attempt)
-            try:
-                received = await self._transport.post(call.body, call.prompt)
-            except TransportError as error:
-                trip.billable = error.sent
-                return Reply(error.outcome, error=str(error)), 0
-            finally:
-                trip.latency_ms = (time.perf_counter() - began) * 1000
-                self._deadlines.forget(attempt)
-        if received is None:
+        try:
+            status, headers, body = await self._transport.post(call.body, call.prompt)
+        except TransportError as error:
+            trip.billable = error.sent
+            return Reply(error.outcome, error=str(error)), 0
+        except asyncio.CancelledError:
+            if not self._deadlines.excuse(task):
+                raise
             return Reply(Outcome.TIMEOUT, error=f"no whole reply in {self._job.timeout_s:g} s"), 0
-        status, headers, body = received
+        finally:
+            trip.latency_ms = (time.perf_counter() - began) * 1000
+            self._deadlines.forget(task)
         trip.status, trip.body, trip.billable = status, body, may_be_billed(status)
         reply = judge.read(status, body, headers)
         if limits := read_limits(judge.host.limit_headers, headers):
