@@ -43,6 +43,12 @@ def _quick_retries(monkeypatch):
 
 
 @pytest.fixture
+def no_ramp(monkeypatch):
+    """With the pauses shortened, a lone call could use up its tries before a second one starts."""
+    monkeypatch.setattr(live_lane, "_RAMP_SECONDS", 0)
+
+
+@pytest.fixture
 def quick_trials(monkeypatch):
     """For a judge whose trouble lasts for so many calls, and not for so many seconds."""
     monkeypatch.setattr(live_lane, "_FIRST_JITTER", 0.01)

@@ -215,7 +215,7 @@ def test_an_undisclosed_limit_loses_no_call(lab):
     assert lab.one("SELECT count(score) FROM scores") == 180
 
 
-def test_after_an_outage_give_up_tries_the_calls_before_it_abandons_any(lab, single):
+def test_after_an_outage_give_up_tries_the_calls_before_it_abandons_any(lab, single, no_ramp):
     single(lambda _: Fault.OVERLOAD, 20, patience_s=0.5)
     assert "judge failing" in lab.cli("run", "study.toml").stderr
     lab.behave("a")
@@ -242,7 +242,9 @@ def page(status):
 
 
 @pytest.mark.parametrize("status", [403, 404])
-def test_a_proxys_page_is_ridden_out_once_the_judge_has_answered(lab, single, quick_trials, status):
+def test_a_proxys_page_is_ridden_out_once_the_judge_has_answered(
+    lab, single, quick_trials, no_ramp, status
+):
     single(in_turn(*[None] * 20, *[page(status)] * 9, None), 60, {"max_connections": 8})
     assert lab.run().exit_status == 0
     assert lab.one("SELECT count(score) FROM scores") == 60

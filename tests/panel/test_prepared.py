@@ -36,6 +36,11 @@ CASES = {
     "ended by closing": ([b"HTTP/1.0 200 OK\r\n\r\non", b"e", CLOSE], (200, "one"), 2),
     "asks to close": ([sized(b"one", OK + b"Connection: close\r\n")], (200, "one"), 2),
     "closed when idle": ([sized(b"one"), CLOSE], (200, "one"), 2),
+    "speaks when idle": (
+        [sized(b"one"), sized(b"", b"HTTP/1.1 408 Late\r\n"), CLOSE],
+        (200, "one"),
+        2,
+    ),
     "no reply": ([CLOSE], BROKEN, 2),
     "cut short": ([sized(b"one")[:-1], CLOSE], BROKEN, 2),
     "cut between chunks": ([CHUNKED + b"1\r\no\r\n", CLOSE], BROKEN, 2),
