@@ -71,9 +71,10 @@ def rerun(folder: Path) -> None:
     with serve_in_process(default=Behaviour(replies=real_replies())) as server:
         study = write_study(folder, judges(server.url, 8), design={"kind": "factorial"})
         measure([BLINDPANEL, "run", study])
+        calls, before = ask(study, f"SELECT ({SCORED}), count(*) FROM calls")
         again = measure([BLINDPANEL, "run", study])
-    calls, attempts = ask(study, f"SELECT ({SCORED}), count(*) FROM calls")
-    print(f"rerun of {calls:,} finished calls: {again.seconds:.1f} s, {attempts - calls} sent")
+    [sent] = ask(study, f"SELECT count(*) - {before} FROM calls")
+    print(f"rerun of {calls:,} finished calls: {again.seconds:.1f} s, {sent} sent")
 
 
 def connections(folder: Path) -> None:
