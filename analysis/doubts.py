@@ -8,7 +8,7 @@ from ..transforms.cues import Cue
 from ..transforms.model_names import same_model
 from .criterion_results import CriterionResults
 from .data import CriterionData
-from .kinship import PLACEHOLDERS
+from .kinship import PLACEHOLDERS, kinship
 from .sections.section import Doubt
 from .sections.self_preference import SelfPreference
 from .stats.estimates import TIE_DECIMALS, distinct
@@ -136,11 +136,12 @@ def _about_who_judged(data: CriterionData, results: CriterionResults) -> Iterato
                 "That is harmless if one is an alias of the other. If not, report the model that "
                 "answered, and check the judge's `family`.",
             )
-    for judge, models in data.kin().group_by("judge", maintain_order=True).agg("model").rows():
-        yield Doubt(
-            f"Judge {judge} shares a family with {listed(models)}, which it scores.",
-            f"Judges can favour their own. {_self_preference(results, judge)}",
-        )
+    for judge, kin in kinship(data).items():
+        if kin.models:
+            yield Doubt(
+                f"Judge {judge} scores {listed(kin.models)}, of its own family or maker.",
+                f"Judges can favour their own. {_self_preference(results, judge)}",
+            )
 
 
 def _self_preference(results: CriterionResults, judge: str) -> str:

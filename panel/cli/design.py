@@ -66,9 +66,10 @@ def verify(study: StudyFile) -> None:
     from ..study.freezing import checked_lock
     from ..study.loading import Source
 
-    if not (lock := checked_lock(PlanRecord(Plan(Source.load(study))))):
+    source = Source.load(study)
+    if not (lock := checked_lock(PlanRecord(Plan(source)))):
         raise InputError(f"{study} has no lock file beside it. `blindpanel freeze` writes one.")
     say(f"{study} matches {lock.path}, frozen at {lock.frozen['at']} ({lock.sha256}).")
     for amendment in lock.amendments:
         say(f"Amended at {amendment['at']}: {amendment['why']}")
-    suggest("run", study)
+    suggest("status" if source.log.exists() else "run", study)

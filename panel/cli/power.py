@@ -74,4 +74,4 @@ def power(
             table(block.numbers, block.rows, right=range(len(block.numbers)))
             say()
     say()
-    suggest("plan", study_file(sources[0]), why="to price a study of that size")
+    suggest("plan", study_file(sources[0]), why="with the study file set to that size")

@@ -66,7 +66,7 @@ def init(
     say(f"Wrote {out}.")
     for note in notes:
         say(f"- {note}")
-    suggest("plan", out, why="to see what it would cost")
+    suggest("plan", out, why="when the file is right, to see what it would cost")
 
 
 def _ask(question: "Question") -> str:

@@ -76,7 +76,7 @@ def test_a_planted_reversal_is_found_and_quoted(report, scores_of, noisy):
     assert {mover["model"] for mover in found.movers} == {"m2"}
     assert "Words. (cedar, blinded)" in found.page and "A judge was retired." in found.page
     assert found.said["scores"].startswith("Blinding lowered the mean score")
-    assert "Judge ash shares a family with m0, which it scores." in found.notes
+    assert "Judge ash scores m0, of its own family or maker." in found.notes
     assert any("served model of judge ash changed" in note for note in found.notes)
     assert "The frozen study has 1 amendment." in found.departures
 

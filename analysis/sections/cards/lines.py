@@ -31,7 +31,8 @@ _MOST_REPEAT_GAP = 0.2  # of the scale
 _MOST_FAILURES = 0.05
 _BY_ALT_TEST = {
     AltVerdict.PASSED: (Status.PASSED, "It could stand in for one of the people."),
-    AltVerdict.FAILED: (Status.FAILED, "It is not shown to be as good as one of the people."),
+    # Any judge fails that test when the labels are few, so failing it proves no fault.
+    AltVerdict.FAILED: (Status.UNDECIDED, "It is not shown to be as good as one of the people."),
     AltVerdict.UNINFORMATIVE: (
         Status.UNDECIDED,
         "A judge that read nothing would match these people as well.",
