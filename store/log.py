@@ -128,6 +128,8 @@ class Log:
         with ExitStack() as stack:
             self._connection = stack.enter_context(_sole_writer(self.path, migrate, self._others))
             self._connection.execute(sql("queue_create"))
+            attempts = self._connection.appender("log_attempts", columns=list(_ATTEMPT_COLUMNS))
+            self._attempts = stack.enter_context(attempts)
             with explaining(self.path):
                 self._server = live.Server(self.path, cursor(self._connection), self)
             stack.callback(self._server.close)
@@ -186,7 +188,18 @@ class Log:
 
     def append(self, attempts: Sequence[Attempt], characters: int = 0) -> None:
         """`characters` is how many their bodies hold."""
-        self._commit("log_attempts", _ATTEMPT_COLUMNS, [one[0] + one[1:] for one in attempts])
+        rows = [one[0] + one[1:] for one in attempts]
+
+        def write() -> None:
+            """A flush is a transaction. A new appender for each would cost a sixth more."""
+            try:
+                self._attempts.append_rows(rows)
+                self._attempts.flush()
+            finally:
+                self._attempts.clear()
+
+        with self._mutex:
+            self._persist(write)
         self._unshed += characters
         if self._unshed >= _CHARACTERS_BETWEEN_SHEDS and not self._server.answering:
             self._unshed = 0
