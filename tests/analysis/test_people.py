@@ -62,6 +62,21 @@ def test_a_biased_judge_is_corrected_only_by_a_random_sample(tmp_path):
     assert difference["estimate"] > 0 > difference["people"]["estimate"] == approx(slick - good)
 
 
+@pytest.mark.parametrize(("noise", "status"), [(1, "undecided"), (4, "failed")])
+def test_a_card_fails_a_judge_on_evidence_and_not_for_want_of_labels(tmp_path, noise, status):
+    rng = np.random.default_rng(0)
+    worth = rng.uniform(30, 70, 30)
+    rows = [
+        row(rater, n, "m", worth[n] + rng.normal(0, 3 * spread))
+        for rater, spread in {"ana": 1, "ben": 1, "j": noise}.items()
+        for n in range(30)
+    ]
+    found = analyse(import_verdicts(tmp_path / "x.duckdb", rows, scale=(0, 100))).to_dict()
+    assert found["people"]["alt_test"]["j"]["verdict"] == "failed"
+    lines = {line["test"]: line["status"] for line in found["judge_cards"]["j"]["lines"]}
+    assert lines["people"] == status
+
+
 def test_a_judge_who_passes_nearly_everything_is_shown_up(tmp_path):
     people = [row("ana", n, "m", "fail" if n < 20 else "pass") for n in range(100)]
     judge = [row("j", n, "m", "fail" if n < 2 else "pass") for n in range(100)]
