@@ -56,15 +56,13 @@ _NAME = rf"(?:(?:final|overall)[ _])?(?:{NOUNS})"
 _RESPELT = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
-        (r"\\([\[\]])", r"\1"),
-        (r"\r", ""),
+        (r"\\([\[\]])|\r", r"\1"),
         (r"\[ \[([^\[\]\n]{1,40})\] \]", r"[[\1]]"),
         # A label inside the brackets: [[Rating: 8]], [[Rating]: 8] and [[rating]]: 8.
         (rf"\[\[({_NAME})(?:\]?: ?| )\[?([^\[\]\n]{{1,40}})\]{{1,3}}", r"\1: [[\2]]"),
         (rf"\[\[?({_NAME})\]\]?(?:[ *]{{0,3}}[:=]| [-–—](?= ))?", r"\1:"),
         # A tag is a label too. The comma parts it from the words before it.
-        (r"\[RESULT\]:?", ", Verdict: "),
-        (r"<(?:result|answer)>", ", Verdict: "),
+        (r"\[RESULT\]:?|<result>|<answer>", ", Verdict: "),
         (rf"<({_NAME})>", r", \1: "),
         (r"</\w{1,20}>", "\n"),
     ]
