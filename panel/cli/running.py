@@ -61,10 +61,12 @@ def run(
             # The plan lasts as long as the process, and a call leaves no cycles behind. So the
             # collector is kept from walking the plan, now and at exit, and seldom runs.
             gc.disable()
-            planned = Run(Source.load(study), options, progress)
-            gc.freeze()
+            try:
+                planned = Run(Source.load(study), options, progress)
+                gc.freeze()
+            finally:
+                gc.enable()
             gc.set_threshold(50_000)
-            gc.enable()
             result = drive(planned)
     print_result(result)
     if limit:

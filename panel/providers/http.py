@@ -113,7 +113,7 @@ class Http:
 
     async def __aexit__(self, *_: object) -> None:
         if self._prepared:
-            self._prepared.close()
+            self._prepared.release()
         await self._session.close()
 
     async def post(self, body: bytes, _prompt: Prompt, /) -> Received:

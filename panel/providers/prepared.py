@@ -60,9 +60,10 @@ class PreparedPost:
             else:
                 connection.close()
 
-    def close(self) -> None:
+    def release(self) -> None:
+        """Hand the idle connections back, for the session to close."""
         while self._idle:
-            self._idle.pop()[0].close()
+            self._idle.pop()[0].release()
 
     def _idle_connection(self) -> Connection | None:
         while self._idle:
