@@ -17,7 +17,6 @@ _ABOUT_LENGTH = re.compile(
 
 
 def notes_on(plan: Plan) -> list[str]:
-    blinds = any(arm.removed for arm in plan.main_arms)
     answers = (response.answer for response in plan.benchmark.responses)
     notes = [
         *plan.benchmark.notes,
@@ -25,7 +24,7 @@ def notes_on(plan: Plan) -> list[str]:
         *_on_criteria(plan),
         *_on_pairs(plan),
         *_on_design(plan),
-        *(language_notes(answers, plan.edition) if blinds else ()),
+        *(language_notes(answers, plan.edition) if plan.cues else ()),
         *(note for judge in plan.judges for note in judge.notes()),
     ]
     return [plan.source.worded(note) for note in dict.fromkeys(notes)]
@@ -44,7 +43,7 @@ def _on_criteria(plan: Plan) -> Iterator[str]:
             'keep it, add [[criteria]] with name = "overall".'
         )
     about_length = [one.name for one in settings.criteria if _ABOUT_LENGTH.search(one.ask or "")]
-    if about_length and Cue.LENGTH in plan.main_arms[-1].removed:
+    if about_length and Cue.LENGTH in plan.cues:
         yield (
             f"The criterion {about_length[0]} seems to be about length, and blinding tells judges "
             "to disregard length and takes padding out. To leave length alone, add under "

@@ -77,8 +77,8 @@ class Plan:
         self.arm_codes = {arm: self._draw("arm", arm).hex()[:8] for arm in self.arms}
         faults.check_design(source, self.benchmark, self.rubrics, self.origins)
 
-        cues = frozenset(cue for arm in self.main_arms for cue in arm.removed)
-        self.subjects = list(subjects(responses, self.origins, CueFinder(cues, self.edition)))
+        self.cues = frozenset(cue for arm in self.main_arms for cue in arm.removed)
+        self.subjects = list(subjects(responses, self.origins, CueFinder(self.cues, self.edition)))
         self.joined = None
         if design.opponents:
             self.joined = pairings.joining(last_joined(source), models, questions)

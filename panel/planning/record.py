@@ -55,7 +55,7 @@ class PlanRecord:
         licence, rubrics = settings.benchmark.licence, list(plan.rubrics.values())
         questions = {response.question_id for response in plan.benchmark.responses}
         hashes = sorted(rubric.sha256 for rubric in rubrics)
-        blinded = plan.items if plan.main_arms[-1].removed else ()
+        blinded = plan.items if plan.cues else ()
         return {
             "name": plan.source.name,
             "seed": settings.seed,
@@ -230,7 +230,7 @@ class PlanRecord:
             EditRow(
                 r.model, r.question_id, turn, edit.cue.value, edit.start, edit.before, edit.after
             )
-            for place in (places if self.plan.main_arms[-1].removed else ())
+            for place in (places if self.plan.cues else ())
             for subject in self.plan.items[place].shown
             for r in [subject.response]
             for turn, edits in enumerate(subject.edits, r.turn - len(subject.edits) + 1)

@@ -11,7 +11,6 @@ from typing import Any
 
 import anyio
 
-Task = asyncio.Task[Any]
 _LONGEST_TICK = 1
 
 
@@ -21,16 +20,16 @@ class Deadlines:
         self._ticks_allowed = timeout_s / self._tick_s
         self._ticks = 0
         self._loop = asyncio.get_running_loop()
-        self._began: dict[Task, int] = {}
+        self._began: dict[asyncio.Task[Any], int] = {}
 
-    def watch(self) -> Task:
+    def watch(self) -> asyncio.Task[Any]:
         """Start the clock for the task that calls this."""
         task = asyncio.current_task(self._loop)
         assert task
         self._began[task] = self._ticks
         return task
 
-    def excuse(self, task: Task) -> bool:
+    def excuse(self, task: asyncio.Task[Any]) -> bool:
         """If the task has been cancelled for being late, take that back and say so.
 
         A cancel scope that struck at the same moment will strike again.
@@ -39,7 +38,7 @@ class Deadlines:
             task.uncancel()
         return late
 
-    def forget(self, task: Task) -> None:
+    def forget(self, task: asyncio.Task[Any]) -> None:
         self._began.pop(task, None)
 
     async def enforce(self) -> None:
